@@ -1,12 +1,16 @@
 """Where Gazeline keeps things, and ways of writing that lose nothing."""
 
 import os
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
 from gazeline.errors import GazelineError
+
+_LONGEST_WRITE_S = 60
 
 
 def home_dir() -> Path:
@@ -35,6 +39,14 @@ def write_atomically(path: Path, content: bytes | str, *, private: bool = False)
         raise GazelineError(f"cannot write {path}: {error.strerror}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_stale_drafts(folder: Path) -> None:
+    """Remove what `write_atomically` had begun in a process that was killed."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.draft"):
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > _LONGEST_WRITE_S:
+                draft.unlink()
 
 
 def unused_path(path: Path) -> Path:

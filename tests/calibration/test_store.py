@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -83,7 +84,7 @@ store.save_profile(dataclasses.replace(store.load_profile("desk"), eye="left"))
 """
 
 
-def test_a_kill_while_saving_leaves_the_old_profile():
+def test_a_kill_while_saving_leaves_the_old_profile_and_in_the_end_no_other_pictures():
     path = saved("desk").path
     before = path.read_bytes()
     with subprocess.Popen([sys.executable, "-c", KILLED_WHILE_SAVING], stdout=subprocess.PIPE, text=True) as saver:
@@ -91,3 +92,9 @@ def test_a_kill_while_saving_leaves_the_old_profile():
         saver.kill()
     assert path.read_bytes() == before
     assert store.profile_names() == ["desk"]
+    (draft,) = set(path.parent.iterdir()) - {path}
+    store.save_profile(store.load_profile("desk"))
+    assert draft.exists(), "another process may still be writing it"
+    os.utime(draft, (0, 0))
+    store.delete_profile(path)
+    assert not any(path.parent.iterdir())

@@ -6,7 +6,7 @@ from pathlib import Path
 from gazeline.calibration import profile_file
 from gazeline.calibration.profile import Profile
 from gazeline.errors import GazelineError
-from gazeline.files import profiles_dir, write_atomically
+from gazeline.files import profiles_dir, remove_stale_drafts, write_atomically
 
 SUFFIX = ".gazeline"
 MAX_NAME_LENGTH = 60
@@ -58,6 +58,13 @@ def save_profile(profile: Profile) -> None:
     if profile.path:
         check_replaceable(profile.path)
         write_atomically(profile.path, profile_file.encode(profile), private=True)
+        remove_stale_drafts(profile.path.parent)
+
+
+def delete_profile(path: Path) -> None:
+    """With any half-written copy, since that holds pictures of the eyes too."""
+    path.unlink(missing_ok=True)
+    remove_stale_drafts(path.parent)
 
 
 def rename_profile(old: Path, new_name: str) -> Path:

@@ -69,7 +69,7 @@ class Profiles(QObject):
 
     def delete(self, path: Path) -> None:
         with self._host.reporting():
-            path.unlink(missing_ok=True)
+            store.delete_profile(path)
             if self.current and self.current.path == path:
                 self.switch(None)
 

@@ -14,12 +14,14 @@ def fit(demo_clip):
     return FaceSearch(FaceMesh()).extended(Frame.from_image(first_image(demo_clip)), [], 1, [])[0]
 
 
-def test_a_small_motion_is_carried_to_a_fraction_of_a_pixel_but_only_once(demo_clip, fit):
+def test_a_small_motion_is_carried_to_a_fraction_of_a_pixel_but_not_for_long(demo_clip, fit):
     motion = cv2.getRotationMatrix2D((320, 240), 0.8, 1.005) + np.array([[0, 0, 1.5], [0, 0, -1]])
     frame = Frame.from_image(cv2.warpAffine(first_image(demo_clip), motion, (640, 480)))
     moved = carried(fit, frame)
     assert moved.landmarks_px == pytest.approx(fit.landmarks_px @ motion[:, :2].T + motion[:, 2], abs=0.5)
-    assert carried(moved, frame) is None
+    again = carried(carried(moved, frame), frame)
+    assert again.landmarks_px == pytest.approx(moved.landmarks_px), "errors must not add up"
+    assert carried(again, frame) is None
 
 
 @pytest.mark.parametrize("change", [lambda image: np.roll(image, 25, 1), np.zeros_like, np.flipud])

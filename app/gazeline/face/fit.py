@@ -49,8 +49,8 @@ class MeshFit:
     clear: bool
     """The network is sure of a face, and both eyes are in the picture."""
     next_view: View
-    carried: bool = False
-    """Moved on from the frame before, without the network."""
+    carried_from: tuple[Sighting, int] | None = None
+    """If optical flow made this fit: the network's last answer, and how many frames ago that was."""
 
     @cached_property
     def origin_mm(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Carrying a mesh one frame on by optical flow, at a quarter of the network's cost."""
+"""Carrying a mesh a few frames on by optical flow, at a quarter of the network's cost."""
 
 from dataclasses import replace
 
@@ -16,6 +16,8 @@ _WATCHED = _ANCHORS + canonical.UPPER_LIDS
 """The lids must move with the rest, or a blink has begun."""
 _RIGID = slice(2 * len(_ANCHORS))
 
+MOST_FRAMES = 3
+
 _WINDOW_PX = (16, 16)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 _MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 5.0, 0.6, 8.0
@@ -28,10 +30,10 @@ _MOTIONS[3:, :3] = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
 def carried(fit: MeshFit, frame: Frame) -> MeshFit | None:
-    """The fit in this frame, if the face has moved only a little, and all of a piece. Never twice running."""
-    if fit.carried or not fit.clear:
+    """The fit in this frame, if since the network saw it the face has moved only a little, and all of a piece."""
+    seen, frames = fit.carried_from or (fit.sighting, 0)
+    if frames >= MOST_FRAMES or not fit.clear:
         return None
-    seen = fit.sighting
     to_image = seen.view.to_image(frame.camera)
     picture = picture_of(frame.image, to_image)
     before, now = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (seen.picture, picture))
@@ -48,4 +50,5 @@ def carried(fit: MeshFit, frame: Frame) -> MeshFit | None:
     if np.abs(amounts @ effects - shifts_px).max() > _MOST_MISS_PX:
         return None
     points_px = (seen.points_px + rows @ (_MOTIONS.T @ amounts).T).astype(np.float32)
-    return replace(posed(replace(seen, picture=picture, points_px=points_px), frame, to_image), carried=True)
+    moved = posed(replace(seen, picture=picture, points_px=points_px), frame, to_image)
+    return replace(moved, carried_from=(seen, frames + 1))

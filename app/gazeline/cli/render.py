@@ -28,11 +28,12 @@ def render(
 ) -> None:
     """Render faces with exact gaze labels, as a labelled folder."""
     require_train_extra("rendering", "moderngl", "threadpoolctl")
-    _check_folder(out)
+    _check_writable(out)
     with _stopping_quietly():
-        from gazeline_training.synthesis.folder import Job, render_folder
+        from gazeline_training.synthesis.folder import Job, check_folder, render_folder
 
         job = Job(eyes, sequences, depth, seed)
+        check_folder(out, job)
         with closing(render_folder(out, count, _pack(assets), job, processes)) as steps:
             there = next(steps)
             for _ in progress((None for added in steps for _ in range(added)), "Rendering", count - there):
@@ -40,7 +41,7 @@ def render(
     say(f"{count - there} frames rendered into {out}" + (f", {there} there already" if there else ""))
 
 
-def _check_folder(out: Path) -> None:
+def _check_writable(out: Path) -> None:
     """Refuse, before a long download and without making it, a folder that cannot be written."""
     path = (out / "labels.csv").absolute()
     while not path.parent.exists():

@@ -75,10 +75,10 @@ def test_other_options_are_refused_and_a_smaller_count_removes_nothing(render, e
     assert contents(out) == contents(eyes)
 
 
-def test_a_foreign_folder_is_left_alone(render, tmp_path):
+def test_a_foreign_folder_is_refused_before_the_assets_are_fetched(cli, tmp_path):
     (tmp_path / "labels.csv").write_text("mine")
     before = contents(tmp_path)
-    finished = render(tmp_path, 1)
+    finished = cli("render", "-o", tmp_path, "--count", 1, "--assets", tmp_path / "no assets")
     (line,) = finished.err.splitlines()
     assert finished.code == 1 and f"{tmp_path} holds other files" in line and contents(tmp_path) == before
 

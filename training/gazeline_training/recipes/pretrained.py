@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from gazeline.errors import GazelineError
 from gazeline.runtime import SHIPPED_MODELS
@@ -11,6 +12,8 @@ from gazeline_training.networks.cross_encoder import SplitEncoder, SplitEncoderS
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 
 SHIPPED = ("shipped", "eye")
+
+_Network = TypeVar("_Network", EyeNetwork, SplitEncoder)
 
 
 def pretrained_file(pretrained: str) -> Path:
@@ -25,31 +28,26 @@ def pretrained_file(pretrained: str) -> Path:
 
 def starting_network(pretrained: str, settings: EyeNetworkSettings) -> tuple[EyeNetwork, str]:
     """The network to train, and a sentence on what it has learned from. Pretrained parts keep their own shape."""
-    if not pretrained:
-        return EyeNetwork(settings), ""
-    path = pretrained_file(pretrained)
-    if path.name == EYE_FILE:
-        network, metadata = load_eye(path)
-    else:
-        split, metadata = load_encoder(path)
-        network = EyeNetwork(replace(settings, encoder=split.settings.encoder))
-        network.encoder = split.encoder
-    return network.train(), _history(metadata)
+    return _starting(pretrained, EyeNetwork, settings)
 
 
 def starting_encoder(pretrained: str, settings: SplitEncoderSettings) -> tuple[SplitEncoder, str]:
     """As `starting_network`, for the Cross-Encoder. Its decoder always starts afresh."""
+    return _starting(pretrained, SplitEncoder, settings)
+
+
+def _starting(pretrained: str, kind: type[_Network], settings: Any) -> tuple[_Network, str]:
+    """A network of the other kind lends only its encoder."""
     if not pretrained:
-        return SplitEncoder(settings), ""
+        return kind(settings), ""
     path = pretrained_file(pretrained)
-    if path.name == ENCODER_FILE:
-        split, metadata = load_encoder(path)
+    earlier, metadata = load_eye(path) if path.name == EYE_FILE else load_encoder(path)
+    if isinstance(earlier, kind):
+        network = earlier
     else:
-        network, metadata = load_eye(path)
-        split = SplitEncoder(replace(settings, encoder=network.settings.encoder))
-        split.encoder = network.encoder
-    return split.train(), _history(metadata)
-
-
-def _history(metadata: dict[str, str]) -> str:
-    return f"Started from an {metadata['kind']} model that learned from: {metadata.get('training_data')}"
+        network = kind(replace(settings, encoder=earlier.settings.encoder))
+        network.encoder = earlier.encoder
+    return (
+        network.train(),
+        f"Started from an {metadata['kind']} model that learned from: {metadata.get('training_data')}",
+    )

@@ -75,7 +75,7 @@ def _gaze_angles(head_rad: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Most targets lie around the camera, as a screen does; the rest wherever the eyes can turn."""
     head_to_camera, (low, high) = head_rotation(*head_rad), _EYE_IN_HEAD_RAD
     while chance(rng, 0.6):
-        angles = np.radians(rng.normal([0, -4], [20, 17]))
+        angles = np.radians(rng.normal(0, [20, 17]))
         in_head = to_angles_rad(to_direction(angles) @ head_to_camera)
         if ((low < in_head) & (in_head < high)).all():
             return angles

@@ -61,7 +61,7 @@ def place_eyeballs(
     outwards, down = np.radians(rng.normal([4.5, 1.2], [0.8, 0.5]))
     axes = unit(np.column_stack([SIDES * outwards, [-down, -down], [1, 1]]))
     centres_mm = np.zeros((2, 3))
-    slip_mm = np.array([rng.uniform(-1, 1.5), rng.uniform(-2, 0), 0])
+    slip_mm = np.array([rng.uniform(-0.3, 1.7), rng.uniform(-2, 0), 0])
     eyeballs = Eyeballs(centres_mm, rng.normal(12, 0.3), iris_radius_mm, listing_rotations(axes), slip_mm)
     shift_mm = np.column_stack([SIDES, [1, 1]]) * rng.normal(0, 0.1, 2)
     centres_mm[:, :2] = irises_mm + shift_mm - axes[:, :2] * eyeballs.iris_depth_mm

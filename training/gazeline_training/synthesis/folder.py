@@ -31,7 +31,7 @@ STILLS_A_SITTER = 4
 FRAMES_A_SEQUENCE = 48
 FRAME_RATE_HZ = 30
 SETTINGS_FILE = "render.json"
-RENDERER_VERSION = 2
+RENDERER_VERSION = 3
 """Raised when a seed comes to give other pictures, so that no folder is continued with them."""
 
 
@@ -52,6 +52,10 @@ class Job:
     def view(self) -> type[EyeView] | type[WebcamView]:
         return EyeView if self.eyes else WebcamView
 
+    @property
+    def record(self) -> str:
+        return json.dumps({"renderer_version": RENDERER_VERSION, **asdict(self)})
+
     def subject(self, sitter: int) -> str:
         return f"s{self.seed}-{sitter:06d}"
 
@@ -64,7 +68,8 @@ def render_folder(
     out: Path, count: int, pack: Path, job: Job, processes: int | None = None
 ) -> Generator[int, None, None]:
     """Render until `out` holds `count` frames, giving the number that each step adds; the first is what was there."""
-    _claim(out, job)
+    check_folder(out, job)
+    write_atomically(out / SETTINGS_FILE, job.record)
     save_camera(out, job.view.CAMERA)
     with LabelsWriter(out) as labels:
         starts = range(0, count, job.frames_a_sitter)
@@ -83,13 +88,13 @@ def render_folder(
             pool.shutdown(cancel_futures=True)
 
 
-def _claim(out: Path, job: Job) -> None:
-    settings, wanted = out / SETTINGS_FILE, json.dumps({"renderer_version": RENDERER_VERSION, **asdict(job)})
+def check_folder(out: Path, job: Job) -> None:
+    """Refuse a folder that holds anything but an earlier part of this job."""
+    settings = out / SETTINGS_FILE
     if not settings.exists():
         if out.exists() and any(out.iterdir()):
             raise GazelineError(f"{out} holds other files; render into a new or empty folder")
-        write_atomically(settings, wanted)
-    elif (earlier := settings.read_text(encoding="utf-8")) != wanted:
+    elif (earlier := settings.read_text(encoding="utf-8")) != job.record:
         raise GazelineError(f"{out} was rendered with other options, {earlier}; give those, or a new folder")
 
 

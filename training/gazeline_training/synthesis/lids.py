@@ -59,12 +59,12 @@ def random_lids(
     slack_mm: np.ndarray,
     rng: np.random.Generator,
 ) -> Lids:
-    corners = rng.uniform(0.07, 0.32) * (1 - rig.along) + rng.uniform(0, 0.14) * rig.along
+    corners = rng.uniform(0.25, 0.7) * (1 - rig.along) + rng.uniform(0.1, 0.45) * rig.along
 
     def follow(upper: float, lower: float) -> np.ndarray:
         return corners + arch * (np.where(rig.is_upper, upper, lower) - corners)
 
-    upper, lower = rng.uniform(0.85, 1.35), rng.uniform(0.25, 0.6)
+    upper, lower = rng.uniform(1.35, 1.85), rng.uniform(0.35, 0.65)
     distance_mm, fold_share = rig.near_distance_mm, rng.uniform(0.1, 0.5)
     reach_mm = np.where(rig.is_upper, rng.uniform(6, 14), rng.uniform(4.5, 9)) @ rig.pull + 1
     lid = smoothstep(reach_mm, reach_mm * rng.uniform(0.1, 0.45), distance_mm)
@@ -81,7 +81,7 @@ def random_lids(
         slack_mm=slack_mm,
         follow_up=follow(upper * rng.uniform(0.75, 1), lower * rng.uniform(0.9, 1.3)),
         follow_down=follow(upper, lower),
-        follow_sideways=rng.uniform(0.02, 0.14) + rng.uniform(0, 0.2) * rig.arch,
+        follow_sideways=rng.uniform(0, 0.12) * (1 - rig.along) + rng.uniform(0, 0.2) * rig.arch,
         least_gap_mm=rng.uniform(1, 2.8),
         falloff=(1 - fold_share) * lid + fold_share * fold,
         lash_roots=roots,

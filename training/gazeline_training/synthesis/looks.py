@@ -169,7 +169,7 @@ def random_hair(portraits: Portraits, photo: int, rng: np.random.Generator) -> H
 def random_glasses(left_eye_mm: np.ndarray, rng: np.random.Generator) -> Glasses:
     """Glasses for a head whose left eyeball has this centre."""
     slipped = sometimes(rng, 0.3, 0, 6) * np.array([0, -1, 0.6])
-    centre_mm = left_eye_mm + rng.uniform([0, -8, 23], [3.5, 1, 30]) + slipped
+    centre_mm = left_eye_mm + rng.uniform([0, -8, 23], [3.5, 3.5, 30]) + slipped
     thin = chance(rng, 0.5)
     rim_mm = rng.uniform(0.35, 0.9) if thin else rng.uniform(1, 2.8)
     return Glasses(

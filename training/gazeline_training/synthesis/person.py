@@ -51,7 +51,7 @@ def random_person(
         margins_mm = (1 - share) * portraits.margins_mm[photo] + share * portraits.margins_mm[other]
         margins_mm = margins_mm[::-1] * [-1, 1] if mirrored else margins_mm
         folded = portraits.group[photo] == "east_asian"
-        margins_mm = _vary_lids(assets, margins_mm, sometimes(rng, 0.5 if folded else 0.1, 0, 1), rng)
+        margins_mm = _vary_lids(assets, margins_mm, sometimes(rng, 0.5 if folded else 0.15, 0, 1), rng)
         fullness = rng.uniform(0.3, 1) if folded else sometimes(rng, 0.45, 0, 0.9)
         skin = looks.random_skin(portraits, np.array([photo, other, max(share, 0)]), mirrored, rng)
         eyes, hair = looks.random_eyes(portraits, skin, rng), looks.random_hair(portraits, photo, rng)
@@ -65,6 +65,8 @@ def random_person(
     vertices[:, :2] += rig.warp @ (margins_mm[:, ::2].reshape(-1, 2) - vertices[rig.pins, :2]).astype(np.float32)
     vertices[:, 2] += rig.hood * 3.5 * fullness
     iris_radius_mm = np.clip(portraits.iris_radius_mm[photo] * size + rng.normal(0, 0.15), 5.2, 6.7)
+    # People differ most in how high the iris sits between the lids. Exaggerating that makes a network read their shape.
+    irises_mm[:, 1] += rng.normal(0, 0.65) * (not averaged)
     eyeballs = place_eyeballs(irises_mm, iris_radius_mm, vertices[head.margins], rng)
     if not averaged:
         vertices += np.tensordot(_random_expression(rng), head.expressions_mm, 1)
@@ -102,11 +104,11 @@ def _vary_lids(assets: Assets, margins_mm: np.ndarray, fold: float, rng: np.rand
     rig = assets.rig
     inner, outer = rig.along**3, (1 - rig.along) ** 3
     upper, lower = rig.arch * rig.is_upper, rig.arch * ~rig.is_upper
-    amounts = (rng.normal(0, 1, 4) + rng.normal(0, 0.4, (2, 4))) * [0.35, 0.25, 0.2, 0.15]
+    amounts = (rng.normal(0, 1, 4) + rng.normal(0, 0.4, (2, 4))) * [0.7, 0.55, 0.2, 0.4]
     rise = amounts @ [inner, outer, upper, lower]
     ripples = np.sin(np.pi * np.arange(2, 6)[:, None] * rig.along) * [[0.22], [0.13], [0.08], [0.05]]
     rise += np.where(rig.is_upper, rng.normal(size=4) @ ripples, 0.7 * rng.normal(size=4) @ ripples)
-    rise -= fold * (1.2 * inner + 0.8 * rig.is_upper * np.exp(-(((rig.along - 0.85) / 0.15) ** 2)))
+    rise -= fold * (1.6 * inner + 0.8 * rig.is_upper * np.exp(-(((rig.along - 0.85) / 0.15) ** 2)))
     rise -= sometimes(rng, 0.25, 0, 0.6) * upper * np.maximum(margins_mm[..., 1] - IRISES_MM[0, 1] - 0.5, 0)
     outwards = (fold * 1.2 + rng.normal(0, 0.4)) * inner + rng.normal(0, 0.5) * outer
     return margins_mm + np.stack([np.outer(SIDES, outwards), rise], -1)

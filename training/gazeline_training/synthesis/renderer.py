@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -99,16 +100,8 @@ class Renderer:
         # Only the head is worth several samples a pixel.
         behind = self._draw_room(figure, camera, size_px) if (high - low < size_px).any() else None
         head = self._draw_head(person, figure, camera, low, high, samples) if (high > low).all() else None
-
-        def finish() -> Rendered:
-            image, depth_mm = (behind or head)()  # type: ignore[misc]
-            if behind and head:
-                box = np.s_[low[1] : high[1], low[0] : high[0]]
-                image[box], depth_mm[box] = head()
-            depth_mm[depth_mm == 0] = distance_mm + WALL_BEHIND_MM
-            return Rendered(image, depth_mm, marks_px)
-
-        return finish
+        box = np.s_[low[1] : high[1], low[0] : high[0]]
+        return partial(_assemble, behind, head, box, distance_mm + WALL_BEHIND_MM, marks_px)
 
     def _dress(self, person: Person, room: Room) -> None:
         gl = self._gl
@@ -183,6 +176,17 @@ class Renderer:
         use(self._targets.finished, size_px)
         self._surfaces.draw_pass("finish")
         return self._targets.read()
+
+
+def _assemble(
+    behind: Developing | None, head: Developing | None, box: tuple[slice, slice], wall_mm: float, marks_px: np.ndarray
+) -> Rendered:
+    """Wait for the room and the head, either of which may be out of sight, and lay the head over the room."""
+    (image, depth_mm), *over = (layer() for layer in (behind, head) if layer)
+    if over:
+        image[box], depth_mm[box] = over[0]
+    depth_mm[depth_mm == 0] = wall_mm
+    return Rendered(image, depth_mm, marks_px)
 
 
 def _noise() -> np.ndarray:

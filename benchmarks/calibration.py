@@ -115,7 +115,11 @@ def render_users(folder: Path, assets_path: Path, users: int) -> None:
 def report_movement(path: Path, tracker: Tracker) -> None:
     """Errors are angles at the true eyes between the target and the screen point, on the true screen."""
     folder = read_folder(path, labels_required=False)
-    ways = {"nine targets, as `evaluate --calibrate`": (TARGETS,), "the dialog's steps": (TARGETS, LENS, HEAD_STEP)}
+    ways = {
+        "nine targets with a still head, as `evaluate --calibrate`": (TARGETS,),
+        "nine targets and the head step, as `evaluate --calibrate`": (TARGETS, HEAD_STEP),
+        "the dialog's steps, with the screen's size known": (TARGETS, LENS, HEAD_STEP),
+    }
     errors_deg: dict[tuple[str, float], list[float]] = {
         (way, purpose): [] for way in ways for purpose in (STILL, MOVED)
     }

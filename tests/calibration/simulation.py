@@ -59,6 +59,7 @@ class User:
     screen: Screen = field(default_factory=screen_at)
     bias_deg: tuple = (2.0, -4.0)
     gain: tuple = (0.92, 0.82)
+    """As with the real network, half of the shortfall is in the eye's turn in the head."""
     noise_deg: float = 0.5
     squint_deg: float = 0.0
     """How far the left eye wanders."""
@@ -73,6 +74,7 @@ class User:
         head = head_rotation(*(ahead + self.head_share * (to_angles_rad(direction) - ahead) + np.radians(turn_deg)))
         to_crop = Normalisation.facing(CAMERA, origin_mm, head).camera_to_crop
         read_deg = np.degrees(to_angles_rad(to_crop @ direction)) * self.gain + self.bias_deg
+        read_deg += np.degrees(to_angles_rad(to_crop @ -head[:, 2])) * np.subtract(1, self.gain) / 2
         read_deg += self.rng.normal(0, self.noise_deg, 2)
         crop = CROP.copy()
         crop.ravel()[:32].view(float)[:] = *read_deg, read_deg[0] + self.rng.normal(0, self.squint_deg), openness

@@ -12,7 +12,7 @@ LEAST_WANDER_DEG = 2.0
 """However faithfully the head followed a few targets, it is not bound to them."""
 WANDER_PRIOR_LOOKS = 3.0
 SHARE_SPREAD = 0.5
-TAILS = 8.0
+TAILS = 4.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,9 @@ import numpy as np
 from gazeline.calibration.readings import Reading
 
 # How large each term usually is. Rows: the error in yaw, then in pitch, where lid shapes make it larger.
-GAIN = np.array([[0.08, 0.03], [0.03, 0.15]])
-EYE_IN_HEAD = np.array([[0.07, 0.02], [0.02, 0.07]])
+# On rendered people, half of a wrong gain lies in the eye's turn in the head, and shows again when the head turns.
+GAIN = np.array([[0.07, 0.03], [0.03, 0.12]])
+EYE_IN_HEAD = np.array([[0.08, 0.02], [0.02, 0.12]])
 OFFSET_DEG = np.array([[2.0], [4.0]])
 TERMS = 5
 

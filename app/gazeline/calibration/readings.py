@@ -13,7 +13,7 @@ import numpy as np
 from gazeline.calibration.shots import Eye, Shot
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate
-from gazeline.geometry.angles import to_angles_rad
+from gazeline.geometry.angles import to_angles_rad, unit
 
 SAME_HEAD_DEG, SAME_PLACE_MM, SAME_GAZE_DEG = 3.0, 25.0, 5.0
 SAME_TARGET = 0.5
@@ -36,7 +36,8 @@ class Reading:
 
     @classmethod
     def of(cls, observation: Observation, estimate: Estimate, eye: Eye = "both") -> Self:
-        direction, uncertainty_deg, features = estimate.direction, estimate.uncertainty_deg, estimate.features
+        direction = unit(estimate.eye_uncertainty_deg**-2 @ estimate.eye_directions)
+        uncertainty_deg, features = estimate.uncertainty_deg, estimate.features
         if eye != "both":
             side = int(eye == "left")
             direction, uncertainty_deg = estimate.eye_directions[side], estimate.eye_uncertainty_deg[side]

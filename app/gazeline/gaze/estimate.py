@@ -17,7 +17,10 @@ class Estimate:
     uncertainty_deg: float
     """The expected angle between `direction` and the truth."""
     eye_directions: np.ndarray
-    """(2, 3): the same gaze, from the same origin, as each eye alone tells it."""
+    """(2, 3): the same gaze, from the same origin, as each eye alone tells it.
+
+    These may have more of the person's own bias than `direction`, and less noise, so calibration starts from them.
+    """
     eye_uncertainty_deg: np.ndarray
     openness: np.ndarray
     """(2,): 0 for a shut eye, 1 for one as open as is usual where it looks."""

@@ -36,7 +36,7 @@ def test_the_shipped_weights_give_the_same_answers_in_torch():
 
 def test_an_export_that_differs_from_torch_is_not_written(tmp_path, network):
     network.read.register_forward_hook(lambda _, __, raw: raw if torch.onnx.is_in_onnx_export() else raw + 0.01)
-    with pytest.raises(GazelineError, match="disagree on angles_rad"):
+    with pytest.raises(GazelineError, match="onnxruntime and torch disagree"):
         export_eye(network, STRIPS, tmp_path / "eye.onnx", "", "")
     assert not list(tmp_path.iterdir())
 

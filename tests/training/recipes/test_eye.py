@@ -30,6 +30,17 @@ def test_the_tracker_reads_new_faces_with_what_was_learned(run, tmp_path, cli):
     assert json.loads((run / "results.json").read_text())["scores"]["error_deg"] < 4
 
 
+def test_without_labelled_marks_only_the_main_reading_is_trained(run):
+    assert load_eye(run / "eye.onnx")[0].opinions is None
+
+
+def test_gaze_labels_do_not_bend_the_marks_through_the_other_readings():
+    network = EyeNetwork(EyeNetworkSettings())
+    network(torch.rand(2, 96, 192) * 255).readings_rad[:, :, 1:].sum().backward()
+    assert network.opinions.outline[0].weight.grad.any()
+    assert not any(weight.grad is not None and weight.grad.any() for weight in network.marks.score.parameters())
+
+
 def test_a_run_leaves_its_curves_and_a_sheet_of_samples(run):
     curves = EventAccumulator(str(run / "curves")).Reload()
     losses = curves.Scalars("train/loss")

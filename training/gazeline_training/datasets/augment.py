@@ -22,7 +22,7 @@ class AugmentSettings:
     jitter_px: float = 1.2
     vertical_jitter_px: float = 1.8
     """Large, so that pitch is read from the eye and not from where some face mesh puts its corners."""
-    lid_ride_mm: float = 0.9
+    lid_ride_mm: float = 0.7
     """How much further than true corners a mesh's rise with 20° of upward gaze. Added to rendered corners."""
     mesh_rise_mm: float = 1.0
     """How far above rendered corners the mesh puts its own."""

@@ -10,8 +10,10 @@ from torch.nn import functional
 from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, STRIP_SIZE_PX
 from gazeline_training.networks.encoders import EncoderSettings, build_encoder, standardise
 from gazeline_training.networks.marks import SHAPE_SIZE, MarkFinder
+from gazeline_training.networks.opinions import Opinions
 
 CONTEXT_SHRINK = 3
+MAIN, POOLED = 0, 1
 # Raw outputs start near zero and of about unit size; these bring them to their quantities' usual values.
 ANGLE_SCALE_RAD = 0.5
 USUAL_LOG_ERROR = -2.0
@@ -24,17 +26,24 @@ class EyeNetworkSettings:
     context: EncoderSettings = field(default=EncoderSettings(widths=(16, 32, 48, 64), depths=(0, 0, 0, 0), outputs=64))
     hidden: int = 192
     features: int = 128
+    opinions: bool = True
+    """Whether to add the two readings of `opinions.py`, which need labelled marks to learn from."""
 
 
 class EyeOutputs(NamedTuple):
     """Angles are yaw and pitch in strip axes. The axis of length two after the batch holds the right eye first."""
 
     angles_rad: Tensor
+    """The best guess for a stranger. Its pitch is the pooled reading's, which the shape of the lids misleads least."""
+    steady_rad: Tensor
+    """The mean of all readings: it follows one person best, once calibration has taken out their bias."""
     error_rad: Tensor
     eye_angles_rad: Tensor
     eye_error_rad: Tensor
     openness: Tensor
     features: Tensor
+    readings_rad: Tensor
+    """(B, 2, readings, 2): each eye's main, pooled and outline reading, whose mean is its angles."""
     head_angles_rad: Tensor
     marks_px: Tensor
     """(B, 2, marks, 2), from where the strip has the eye's middle."""
@@ -63,6 +72,7 @@ class EyeNetwork(nn.Module):
         self.encoder = build_encoder(settings.encoder)
         self.context = build_encoder(settings.context, (width_px // CONTEXT_SHRINK, height_px // CONTEXT_SHRINK))
         self.marks = MarkFinder(*self.encoder.widths[1:3])
+        self.opinions = Opinions(self.encoder.widths[1]) if settings.opinions else None
         self.mix = nn.Sequential(
             nn.Linear(settings.encoder.outputs + settings.context.outputs + SHAPE_SIZE, settings.hidden),
             nn.SiLU(),
@@ -77,34 +87,41 @@ class EyeNetwork(nn.Module):
         """`strips` is (B, 96, 192), in grey levels from 0 to 255."""
         context = functional.avg_pool2d(strips[:, None], CONTEXT_SHRINK)[:, 0]
         maps = self.encoder.maps(_as_right_eyes(*eye_patches(strips)))
-        scores, marks_px, shape = self.marks(*maps[1:3])
+        marks = self.marks(*maps[1:3])
         seen = [self.encoder.top(maps[-1]), self.context(_as_right_eyes(context, context))]
         # bfloat16 has steps of a tenth of a degree, so the last layers keep full precision.
         with torch.autocast(strips.device.type, enabled=False):
-            features = self.mix(torch.cat([torch.cat(seen, 1).float(), shape], 1))
-            raw = self.read(features).reshape(-1, 2, 7)
-            gaze, head, log_error, log_shared, openness = raw.split([2, 2, 1, 1, 1], 2)
-            eye_angles_rad = gaze * self.unmirror * ANGLE_SCALE_RAD
+            features = self.mix(torch.cat([torch.cat(seen, 1).float(), marks.shape()], 1))
+            raw = self.read(features)
+            gaze, head, log_error, log_shared, openness = raw.reshape(-1, 2, 7).split([2, 2, 1, 1, 1], 2)
+            readings = gaze[:, :, None]
+            if self.opinions:
+                readings = torch.cat([readings, self.opinions(marks, maps[1], raw[:, 2:4]).reshape(-1, 2, 2, 2)], 2)
+            readings_rad = readings * (self.unmirror[:, None] * ANGLE_SCALE_RAD)
+            eye_angles_rad = readings_rad.mean(2)
             eye_error_rad = (log_error[..., 0] + USUAL_LOG_ERROR).exp()
-            angles_rad, error_rad = self._fuse(eye_angles_rad, eye_error_rad, log_shared[..., 0])
+            weights, steady_rad, error_rad = self._fuse(eye_angles_rad, eye_error_rad, log_shared)
+            pitch_rad = (readings_rad[:, :, POOLED if self.opinions else MAIN, 1:] * weights).sum(1)
             return EyeOutputs(
-                angles_rad=angles_rad,
+                angles_rad=torch.cat([steady_rad[:, :1], pitch_rad], 1),
+                steady_rad=steady_rad,
                 error_rad=error_rad,
                 eye_angles_rad=eye_angles_rad,
                 eye_error_rad=eye_error_rad,
                 openness=(openness[..., 0] + USUAL_OPENNESS_LOGIT).sigmoid(),
                 features=features.reshape(-1, 2, self.settings.features),
+                readings_rad=readings_rad,
                 head_angles_rad=head * self.unmirror * ANGLE_SCALE_RAD,
-                marks_px=marks_px.reshape(-1, 2, *marks_px.shape[1:]) * self.unmirror[:, None],
-                mark_scores=scores.reshape(-1, 2, *scores.shape[1:]),
+                marks_px=marks.places_px.reshape(-1, 2, *marks.places_px.shape[1:]) * self.unmirror[:, None],
+                mark_scores=marks.scores.reshape(-1, 2, *marks.scores.shape[1:]),
             )
 
-    def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor]:
-        """Inverse-variance weighting. The eyes' errors are not independent, so how much is shared is learned."""
-        precision = error_rad.detach() ** -2
-        total = precision.sum(1)
-        weights = precision / total[:, None]
-        fused_rad = (angles_rad * weights[..., None]).sum(1)
-        scatter = (((angles_rad - fused_rad[:, None]).detach() ** 2).sum(2) * weights).sum(1)
-        variance = (log_shared * weights).sum(1).exp() / total + self.disagreement_weight**2 * scatter
-        return fused_rad, variance.sqrt()
+    def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Inverse-variance weights, the mean and its error. How much error the eyes share is learned."""
+        precision = error_rad.detach()[..., None] ** -2
+        total = precision.sum(1, keepdim=True)
+        weights = precision / total
+        fused_rad = (angles_rad * weights).sum(1)
+        scatter = ((angles_rad - fused_rad[:, None]).detach() ** 2 * weights).sum((1, 2))
+        variance = (log_shared * weights).sum((1, 2)).exp() / total.flatten() + self.disagreement_weight**2 * scatter
+        return weights, fused_rad, variance.sqrt()

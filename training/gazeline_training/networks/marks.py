@@ -4,6 +4,8 @@ Places found this way move with the picture and mean the same on a real face as 
 that is read from them carries over better.
 """
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,7 +16,7 @@ from gazeline_training.networks.encoders import convolution
 
 CELL_PX = 4
 SHAPE_SIZE = 4 * len(MARKS)
-_IRIS = MARKS.index("iris")
+_IRIS, _BALL = MARKS.index("iris"), MARKS.index("ball")
 _WIDTH = 32
 
 
@@ -28,6 +30,20 @@ def cell_centres_px(device: torch.device | None = None) -> Tensor:
     return torch.stack(torch.meshgrid(x, y, indexing="xy"), -1).flatten(0, 1)
 
 
+class Marks(NamedTuple):
+    scores: Tensor
+    """(N, marks, cells)"""
+    places_px: Tensor
+    iris_px: Tensor
+    from_iris_px: Tensor
+    at_eyeball: Tensor
+    """(N, 2 × channels): the encoder's features at the centres of the iris and of the ball."""
+
+    def shape(self) -> Tensor:
+        """The places as a vector of about unit size."""
+        return torch.cat([self.places_px / 16, self.from_iris_px / 6], 1).flatten(1)
+
+
 class MarkFinder(nn.Module):
     centres_px: Tensor
 
@@ -37,11 +53,13 @@ class MarkFinder(nn.Module):
         self.score = nn.Sequential(*convolution(fine_channels, _WIDTH), nn.ReLU(), nn.Conv2d(_WIDTH, len(MARKS), 1))
         self.register_buffer("centres_px", cell_centres_px(), persistent=False)
 
-    def forward(self, fine: Tensor, coarse: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each mark's score in each cell, its place, and the eye's shape as a vector of about unit size."""
-        scores = self.score(fine + functional.interpolate(self.narrow(coarse), scale_factor=2.0))
+    def forward(self, fine: Tensor, coarse: Tensor) -> Marks:
+        merged = fine + functional.interpolate(self.narrow(coarse), scale_factor=2.0)
+        scores = self.score(merged)
         with torch.autocast(fine.device.type, enabled=False):
             scores = scores.float().flatten(2)
-            marks_px = (scores.softmax(2)[:, :, None] * self.centres_px.T).sum(3)
-            from_iris_px = marks_px - marks_px[:, _IRIS : _IRIS + 1]
-            return scores, marks_px, torch.cat([marks_px / 16, from_iris_px / 6], 1).flatten(1)
+            odds = scores.softmax(2)
+            places_px = odds @ self.centres_px
+            iris_px = places_px[:, _IRIS]
+            at_eyeball = (odds[:, [_IRIS, _BALL]].detach() @ merged.float().flatten(2).transpose(1, 2)).flatten(1)
+            return Marks(scores, places_px, iris_px, places_px - iris_px[:, None], at_eyeball)

@@ -37,14 +37,15 @@ log = logging.getLogger(__name__)
 class LossWeights:
     """Beside the fused gaze's error in radians, whose weight is one."""
 
-    each_eye: float = 1.0
+    each_reading: float = 1.0
+    """On each of an eye's readings alone. Trained only through their mean, they would share their mistakes."""
     within_person: float = 0.3
     """On the difference between two frames of one recording, which is the error that calibration leaves. A person's
     bias cancels there, so shrinking the angles gains nothing."""
     expected_error: float = 0.03
     openness: float = 0.15
     head: float = 0.25
-    marks: float = 0.05
+    marks: float = 0.1
     mark_maps: float = 0.1
 
 
@@ -74,6 +75,7 @@ def eye_losses(outputs: EyeOutputs, truth: Strips, weights: LossWeights) -> dict
     """For a batch in which each even row and the next are of one recording."""
     fused = separation_rad(outputs.angles_rad, truth.angles_rad)
     each = separation_rad(outputs.eye_angles_rad, truth.angles_rad[:, None])
+    readings = separation_rad(outputs.readings_rad, truth.angles_rad[:, None, None])
     errors = torch.cat([fused[:, None], each], 1).detach()
     expected = torch.cat([outputs.error_rad[:, None], outputs.eye_error_rad], 1)
     head = separation_rad(outputs.head_angles_rad, truth.head_angles_rad.nan_to_num()[:, None])
@@ -82,11 +84,11 @@ def eye_losses(outputs: EyeOutputs, truth: Strips, weights: LossWeights) -> dict
     seen = (2.5 * truth.openness.nan_to_num(1) - 1).clamp(0, 1)
     marks_px, marked = truth.marks_px.nan_to_num(), truth.marks_px[..., 0].isfinite()
     marks = ((outputs.marks_px - marks_px).square().sum(3) + 1e-5).sqrt()
-    misses = (outputs.angles_rad - truth.angles_rad).unflatten(0, (-1, 2))
+    misses = (outputs.steady_rad - truth.angles_rad).unflatten(0, (-1, 2))
     change = ((misses[:, 0] - misses[:, 1]).square().sum(1) + 1e-6).sqrt()
     parts = {
         "within_person": (change * seen.amax(1).unflatten(0, (-1, 2)).amin(1)).mean(),
-        "each_eye": (each * seen).mean(),
+        "each_reading": (readings.sum(2) * seen).mean(),
         # Least where `expected` is the mean error of pictures like this one.
         "expected_error": (errors / expected + expected.log()).mean(),
         "openness": _mean_where_known((openness + 1e-3).sqrt(), truth.openness.isfinite()),
@@ -140,9 +142,11 @@ class EyeRecipe(Recipe):
 
 def train(settings: EyeSettings, out: Path) -> Results:
     """Leave `eye.onnx` in `out`, or in a folder under it for each fold."""
-    network, _ = starting_network(settings.pretrained, settings.network)
-    settings = replace(settings, network=network.settings)
+    starting_network(settings.pretrained, settings.network)  # A bad one is refused before the long cutting.
     dataset = open_dataset(settings.data, settings.cache)
+    marked = bool(np.isfinite(dataset.labels["marks_px"]).any())
+    wanted = replace(settings.network, opinions=settings.network.opinions and marked)
+    settings = replace(settings, network=starting_network(settings.pretrained, wanted)[0].settings)
     labelled = np.isfinite(dataset.labels["gaze"][:, 0])
     for folder, name in enumerate(settings.data):
         own = labelled[dataset.folders == folder]

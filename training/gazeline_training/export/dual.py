@@ -42,7 +42,7 @@ class StepOutputs(NamedTuple):
 
 
 class Step(nn.Module):
-    """One frame of each face. The eyes' own estimates are moved so that their mean is the dual network's."""
+    """One frame of each face. Each eye's own estimate is moved as far as the two eyes' is."""
 
     def __init__(self, network: DualNetwork) -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class Step(nn.Module):
         return StepOutputs(
             angles_rad=outputs.angles_rad[:, 0],
             error_rad=outputs.error_rad[:, 0],
-            eye_angles_rad=outputs.eye.eye_angles_rad[:, 0] + outputs.angles_rad - outputs.eye.steady_rad,
+            eye_angles_rad=outputs.eye.eye_angles_rad[:, 0] + outputs.angles_rad - outputs.eye.angles_rad,
             eye_error_rad=outputs.eye.eye_error_rad[:, 0] * outputs.error_rad / outputs.eye.error_rad,
             openness=outputs.eye.openness[:, 0],
             features=outputs.eye.features[:, 0],

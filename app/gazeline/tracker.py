@@ -12,9 +12,9 @@ from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate, GazeModel
 from gazeline.gaze.loading import ModelChoice
 from gazeline.gaze.smoothing import Smoother
-from gazeline.gaze.status import UNSURE_DEG, openness_of, status_of
+from gazeline.gaze.status import UNSURE_DEG, Reopening, openness_of, status_of
 from gazeline.geometry.angles import head_angles_rad
-from gazeline.sample import GazeSample
+from gazeline.sample import GazeSample, Status
 from gazeline.sources.frame import Frame
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ class Tracker:
     ) -> None:
         self._follower = FaceFollower(max_faces, threads)
         self._smoother = Smoother(smoothing)
+        self._reopening = Reopening()
         self._profile = profile
         self._models = ModelChoice(model, device, threads)
 
@@ -73,7 +74,9 @@ class Tracker:
         model, faces = self._models.for_frame(frame), []
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
             profile = None if observation.onlooker else self.profile
-            sample = _sample(frame, observation, estimate, profile and profile.bound(model, frame))
+            status = status_of(observation, estimate, profile.eye if profile else "both")
+            status = self._reopening.doubted(status, observation)
+            sample = _sample(frame, observation, estimate, status, profile and profile.bound(model, frame))
             faces.append(TrackedFace(observation, estimate, sample))
         return Tracked(frame, tuple(faces)).smoothed(self._smoother)
 
@@ -81,6 +84,7 @@ class Tracker:
         """Forget earlier frames, after a seek or for a new source."""
         self._follower.reset()
         self._smoother.reset()
+        self._reopening = Reopening()
         self._models.reset()
 
     def use_model(self, model: str | Path) -> None:
@@ -133,7 +137,9 @@ class Tracker:
         self._follower.hold_person = hold
 
 
-def _sample(frame: Frame, observation: Observation, estimate: Estimate, profile: "Profile | None") -> GazeSample:
+def _sample(
+    frame: Frame, observation: Observation, estimate: Estimate, status: Status, profile: "Profile | None"
+) -> GazeSample:
     origin_mm = observation.origin_mm
     x_mm, y_mm, z_mm = origin_mm.tolist()
     x_px, y_px = frame.camera.project(origin_mm[None])[0].tolist()
@@ -144,7 +150,7 @@ def _sample(frame: Frame, observation: Observation, estimate: Estimate, profile:
         time_s=frame.time_s,
         file=frame.file,
         face_id=observation.face_id,
-        status=status_of(observation, estimate, profile.eye if profile else "both"),
+        status=status,
         origin_x_mm=x_mm,
         origin_y_mm=y_mm,
         origin_z_mm=z_mm,

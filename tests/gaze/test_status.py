@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from gazeline.gaze.status import status_of
+from gazeline.gaze.status import Reopening, status_of
 from gazeline.geometry.angles import head_rotation
 
 
@@ -58,6 +58,14 @@ def status(
 )
 def test_status(case, expected):
     assert status(**case) == expected
+
+
+def test_only_the_face_that_blinked_is_unsure_and_only_while_its_lids_rise():
+    reopening, seen = Reopening(), {0: [], 1: []}
+    for frame, first in enumerate(["ok", "blink", "ok", "ok", "ok", "ok"]):
+        for face_id, given in enumerate([first, "ok"]):
+            seen[face_id].append(reopening.doubted(given, SimpleNamespace(face_id=face_id, time_s=frame / 30)))
+    assert seen == {0: ["ok", "blink", "unsure", "unsure", "unsure", "ok"], 1: ["ok"] * 6}
 
 
 def test_a_blank_eye_is_hidden_and_one_in_shadow_is_not():

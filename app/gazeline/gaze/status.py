@@ -18,9 +18,26 @@ _UNREADABLE_EYE_DEG = 7.5
 _HIDDEN_ERROR_RATIO, _HIDDEN_CONTRAST_RATIO = 1.8, 0.4
 _EYE_SIZE_PX = (28, 14)
 _DROPPED_LID_SHARE = 0.58
+_REOPENING_S = 0.11
 _FURTHEST_TURN_DEG = 58.0
 _BOWED_DEG = 12.0
 """From here, a camera above sees only lashes when narrow eyes look down, just as when they are shut."""
+
+
+class Reopening:
+    """Lids take a while to rise after a blink, and until they have, the eyes seem to look down."""
+
+    def __init__(self) -> None:
+        self._blinks_s: dict[int, float] = {}
+
+    def doubted(self, status: Status, observation: Observation) -> Status:
+        """`unsure` in place of `ok`, just after that face has blinked. Give it each face's frames in order."""
+        if (now_s := observation.time_s) is None:
+            return status
+        self._blinks_s = {face: at_s for face, at_s in self._blinks_s.items() if 0 <= now_s - at_s < _REOPENING_S}
+        if status == "blink":
+            self._blinks_s[observation.face_id] = now_s
+        return "unsure" if status == "ok" and observation.face_id in self._blinks_s else status
 
 
 def openness_of(observation: Observation, estimate: Estimate) -> np.ndarray:

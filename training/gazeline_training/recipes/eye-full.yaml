@@ -5,4 +5,4 @@ learning_rate: 0.004
 weight_decay: 0.8
 checkpoint_every: 1000
 split: {share: 0.005}
-augment: {strength: 0.85}
+augment: {strength: 1.15}

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
-from tests.analysis.simulation import score, simulate
+from tests.study.simulation import score, simulate
 
-from gazeline.analysis.fixations import find_fixations
-from gazeline.outputs.gaze_csv import GazeCsv
-from gazeline.outputs.recorded import Samples
+from gazeline.recording.gaze_csv import GazeCsv
+from gazeline.recording.recorded import Samples
 from gazeline.sample import COLUMNS, GazeSample
+from gazeline.study.fixations import find_fixations
 
 HOUR_S = 3600
 LIMIT_S = 10

@@ -14,18 +14,18 @@ from pathlib import Path
 import numpy as np
 
 from gazeline.calibration.fit import fit
-from gazeline.calibration.procedures import grid
 from gazeline.calibration.shots import Display, Shot
+from gazeline.evaluation.outcomes import compare
+from gazeline.evaluation.summary import summarise
 from gazeline.geometry.angles import angle_between_deg, head_rotation, to_angles_rad
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.screen import Screen, facing_axes
-from gazeline.labelled.evaluation.outcomes import compare
-from gazeline.labelled.evaluation.summary import summarise
 from gazeline.labelled.folder import read_folder
 from gazeline.labelled.observe import observe_rows
 from gazeline.labelled.row import Row
 from gazeline.labelled.tracking import FolderTracker
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
+from gazeline.procedures.runs import grid
 from gazeline.tracker import Tracker
 
 SIZE_PX = (640, 480)

@@ -16,10 +16,10 @@ import cv2
 import numpy as np
 from scipy.interpolate import griddata
 
+from gazeline.evaluation.outcomes import compare
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.search import FaceSearch
 from gazeline.geometry.angles import unit
-from gazeline.labelled.evaluation.outcomes import compare
 from gazeline.labelled.folder import read_folder
 from gazeline.labelled.row import Row
 from gazeline.labelled.tracking import FolderTracker

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from gazeline.outputs.video import VideoWriter
+from gazeline.recording.video import VideoWriter
 from gazeline.sources import open_source
 
 FRAMES = 60

@@ -20,7 +20,7 @@ import cv2
 from PySide6.QtCore import QEventLoop, QTimer
 from window_speed import memory_mb
 
-import gazeline.loop
+import gazeline.live.loop
 from gazeline.sources import Source, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -74,10 +74,10 @@ def play(window: MainWindow, video: Path, minutes: float) -> float:
     """The growth in MB after the first tenth, which fills the caches."""
     camera = EndlessCamera(video)
     window.view.painted.connect(lambda: camera.count_paint())
-    gazeline.loop.open_source = lambda spec, settings: camera  # type: ignore[assignment, misc]
+    gazeline.live.loop.open_source = lambda spec, settings: camera  # type: ignore[assignment, misc]
     window.sources.open(video)
     wait_until(lambda: camera.painted)
-    gazeline.loop.open_source = open_source
+    gazeline.live.loop.open_source = open_source
     window.recorder.start()
     sizes_mb = []
     for tenth in range(1, 11):

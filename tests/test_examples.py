@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tests.outputs.lsl_loopback import lsl_loopback  # noqa: F401
-from tests.outputs.stand_ins import result
+from tests.recording.stand_ins import result
+from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 
 import gazeline
 from gazeline.calibration.profile import Profile
@@ -21,8 +21,8 @@ from gazeline.calibration.shots import Display, Shot
 from gazeline.calibration.store import save_profile
 from gazeline.calibration.webcam import Webcam
 from gazeline.geometry.screen import Screen, facing_axes
-from gazeline.outputs.gaze_csv import GazeCsv
-from gazeline.outputs.video import VideoWriter
+from gazeline.recording.gaze_csv import GazeCsv
+from gazeline.recording.video import VideoWriter
 
 ROOT = Path(__file__).parents[1]
 FRAMES = 45

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from gazeline.face.observation import observe
 from gazeline.geometry.angles import head_rotation, to_direction
 from gazeline.geometry.camera import Camera
-from gazeline.outputs.painting import paint
 from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS, Overlay, shapes_of
+from gazeline.recording.painting import paint
 from gazeline.sample import GazeSample
 from gazeline.sources.frame import Frame
 from gazeline.tracker import Tracked, TrackedFace

@@ -10,19 +10,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gazeline.analysis.report import analyse
-    from gazeline.analysis.settings import FixationSettings
-    from gazeline.api import Live, make_tracker, track
     from gazeline.calibration.store import load_profile
     from gazeline.errors import GazelineError
     from gazeline.geometry.camera import Camera
-    from gazeline.outputs.lsl import GazeOutlet, MarkerInlet
-    from gazeline.outputs.recording import Recording
+    from gazeline.live.api import Live, make_tracker, track
+    from gazeline.recording.recording import Recording
     from gazeline.sample import GazeSample
     from gazeline.sources import SourceSettings, list_cameras, open_source
     from gazeline.sources.camera_file import read_camera
     from gazeline.sources.clock import now_s
     from gazeline.sources.frame import Frame
+    from gazeline.streams.lsl import GazeOutlet, MarkerInlet
+    from gazeline.study.report import analyse
+    from gazeline.study.settings import FixationSettings
     from gazeline.tracker import Tracked, Tracker
 
 __version__ = "0.1.0"
@@ -30,25 +30,25 @@ __version__ = "0.1.0"
 # A name's module is imported on first use, so that no command waits for libraries that it does not need.
 _MODULES = {
     "Camera": "geometry.camera",
-    "FixationSettings": "analysis.settings",
+    "FixationSettings": "study.settings",
     "Frame": "sources.frame",
-    "GazeOutlet": "outputs.lsl",
+    "GazeOutlet": "streams.lsl",
     "GazeSample": "sample",
     "GazelineError": "errors",
-    "Live": "api",
-    "MarkerInlet": "outputs.lsl",
-    "Recording": "outputs.recording",
+    "Live": "live.api",
+    "MarkerInlet": "streams.lsl",
+    "Recording": "recording.recording",
     "SourceSettings": "sources",
     "Tracked": "tracker",
     "Tracker": "tracker",
-    "analyse": "analysis.report",
+    "analyse": "study.report",
     "list_cameras": "sources",
     "load_profile": "calibration.store",
-    "make_tracker": "api",
+    "make_tracker": "live.api",
     "now_s": "sources.clock",
     "open_source": "sources",
     "read_camera": "sources.camera_file",
-    "track": "api",
+    "track": "live.api",
 }
 __all__ = [
     "Camera", "FixationSettings", "Frame", "GazeOutlet", "GazeSample", "GazelineError", "Live", "MarkerInlet",

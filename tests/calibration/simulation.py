@@ -5,10 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from gazeline.calibration.procedures import grid
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
-from gazeline.calibration.steps import Run
 from gazeline.calibration.webcam import Webcam
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate
@@ -16,6 +14,8 @@ from gazeline.geometry.angles import angle_between_deg, head_rotation, to_angles
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalisation import Normalisation
 from gazeline.geometry.screen import Screen, facing_axes
+from gazeline.procedures.runs import grid
+from gazeline.procedures.steps import Run
 from gazeline.sample import GazeSample
 from gazeline.sources.frame import Frame
 from gazeline.tracker import Tracked, TrackedFace

@@ -3,11 +3,11 @@ import pytest
 from tests.calibration.rendered import RenderedUser
 
 from gazeline.calibration import store
-from gazeline.calibration.procedures import grid
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
 from gazeline.calibration.webcam import Webcam
 from gazeline.gaze.loading import model_file
+from gazeline.procedures.runs import grid
 from gazeline.tracker import Tracker
 
 pytestmark = pytest.mark.skipif(not model_file("dual").is_file(), reason="models/ has no dual model")

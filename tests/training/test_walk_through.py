@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from gazeline.outputs.video import VideoWriter
+from gazeline.recording.video import VideoWriter
 from gazeline.sources import open_source
 from gazeline_training.export.eye import load_eye
 

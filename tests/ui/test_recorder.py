@@ -6,15 +6,15 @@ import av
 import cv2
 import numpy as np
 import pytest
-from tests.outputs.lsl_loopback import lsl_loopback  # noqa: F401
 from tests.sources.clips import cards, write_clip
+from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 from tests.ui.driving import entries, pick, pixels, press
 
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Shot
 from gazeline.calibration.webcam import Webcam
-from gazeline.outputs.gaze_csv import GazeCsv
-from gazeline.outputs.sidecar import SIDECAR_SUFFIX
+from gazeline.recording.gaze_csv import GazeCsv
+from gazeline.recording.sidecar import SIDECAR_SUFFIX
 from gazeline.ui.calibration.monitors import display_of
 
 

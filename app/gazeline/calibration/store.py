@@ -6,7 +6,7 @@ from pathlib import Path
 from gazeline.calibration import profile_file
 from gazeline.calibration.profile import Profile
 from gazeline.errors import GazelineError
-from gazeline.files import profiles_dir, remove_stale_drafts, write_atomically
+from gazeline.storage.files import profiles_dir, remove_stale_drafts, write_atomically
 
 SUFFIX = ".gazeline"
 MAX_NAME_LENGTH = 60

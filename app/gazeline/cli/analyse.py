@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gazeline.analysis.settings import FixationSettings
 from gazeline.cli.console import say
+from gazeline.study.settings import FixationSettings
 
 CsvArgument = Annotated[Path, Argument(metavar="CSV", help="A gaze CSV with points on the screen.")]
 MarkersOption = Annotated[
@@ -24,7 +24,7 @@ def analyse(
     max_gap_s: Annotated[float, Option(min=0, help="The longest gap in a fixation.")] = FixationSettings.max_gap_s,
 ) -> None:
     """Find fixations and blinks, measure data quality, and draw a heat map and a scan path."""
-    from gazeline.analysis import report
+    from gazeline.study import report
 
     settings = FixationSettings(min_duration_s, min_saccade_px, max_gap_s)
     result = report.analyse(csv, out, image, markers, settings)

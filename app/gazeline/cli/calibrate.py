@@ -65,7 +65,7 @@ def calibrate(
     if not has_display():
         raise GazelineError("the calibration dialog needs a display; to fit a labelled folder, give the FOLDER")
 
-    from gazeline.calibration.procedures import Plan
+    from gazeline.procedures.runs import Plan
     from gazeline.ui.calibration.alone import calibrate_alone
 
     settings = options.source_settings(camera, size, rate, exposure, rotation)

@@ -29,8 +29,8 @@ def export(
     markers: MarkersOption = None,
 ) -> None:
     """Write a recording as BIDS eye-tracking files."""
-    from gazeline.outputs.bids import Entities, export_bids
-    from gazeline.outputs.recorded import read_recorded
+    from gazeline.recording.recorded import read_recorded
+    from gazeline.study.bids import Entities, export_bids
 
     size_mm = parse_size(screen_size_mm, "--screen-size-mm") if screen_size_mm else None
     # A length in metres or centimetres would otherwise pass unnoticed into every angle worked out from the data set.

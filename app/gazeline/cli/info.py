@@ -13,9 +13,9 @@ _EXTRAS = {"realsense": "pyrealsense2", "lsl": "pylsl", "train": "lightning"}
 def info(model: options.ModelOption = "auto", device: options.DeviceOption = "auto") -> None:
     """Show versions, cameras, the device really in use, models, and where profiles live."""
     from gazeline.calibration.store import profile_names
-    from gazeline.files import profiles_dir
     from gazeline.gaze.loading import load_model
     from gazeline.sources import list_cameras
+    from gazeline.storage.files import profiles_dir
 
     in_use = load_model(model, device)
     sections = {

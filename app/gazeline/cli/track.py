@@ -13,10 +13,10 @@ from typer import Exit, Option
 from gazeline.cli import options
 from gazeline.cli.console import progress, say
 from gazeline.errors import GazelineError
-from gazeline.files import check_output
+from gazeline.storage.files import check_output
 
 if TYPE_CHECKING:
-    from gazeline.outputs.sink import Sink
+    from gazeline.live.sink import Sink
     from gazeline.overlay import Overlay
     from gazeline.sources import Source
 
@@ -46,10 +46,10 @@ def track(
     rotation: options.RotationOption = 0,
 ) -> None:
     """Track a source with no window, and write the gaze CSV."""
-    from gazeline.api import make_tracker
-    from gazeline.loop import run
-    from gazeline.outputs.gaze_csv import GazeCsv
+    from gazeline.live.api import make_tracker
+    from gazeline.live.loop import run
     from gazeline.overlay import Overlay
+    from gazeline.recording.gaze_csv import GazeCsv
     from gazeline.sources import open_source
 
     settings = options.source_settings(camera, size, rate, exposure, rotation)
@@ -98,7 +98,7 @@ def _check_outputs(source: "Source", output: Path | None, overlay: Path | None, 
         return
     check_output(overlay, inputs)
     if len(stills) != 1 or overlay.suffix.lower() not in IMAGE_SUFFIXES:
-        from gazeline.outputs.video import check_video_name
+        from gazeline.recording.video import check_video_name
 
         check_video_name(overlay)
 
@@ -108,20 +108,20 @@ def _is_folder(overlay: Path) -> bool:
 
 
 def _drawing(path: Path, overlay: "Overlay") -> "Sink":
-    from gazeline.outputs.painting import OverlayPictures
+    from gazeline.recording.painting import OverlayPictures
     from gazeline.sources.source import IMAGE_SUFFIXES
 
     if _is_folder(path):
         path.mkdir(exist_ok=True)
     if path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES:
         return OverlayPictures(path, overlay)
-    from gazeline.outputs.video import VideoSink
+    from gazeline.recording.video import VideoSink
 
     return VideoSink(path, overlay)
 
 
 def _outlet(source: "Source") -> "Sink":
-    from gazeline.outputs.lsl import GazeOutlet
+    from gazeline.streams.lsl import GazeOutlet
 
     outlet = GazeOutlet(source)
     if not source.live:

@@ -6,7 +6,7 @@ from typing import Any
 from gazeline.cli import options
 from gazeline.cli.console import say
 from gazeline.errors import GazelineError
-from gazeline.files import unused_path
+from gazeline.storage.files import unused_path
 from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.display import has_display
 
@@ -38,7 +38,7 @@ def window(
         _track_instead(source, camera=camera, size=size, rate=rate, exposure=exposure, rotation=rotation, **tracking)
         return
 
-    from gazeline.api import make_tracker
+    from gazeline.live.api import make_tracker
     from gazeline.sources import is_camera, open_source
     from gazeline.sources.camera_file import read_camera
 

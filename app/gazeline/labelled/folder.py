@@ -26,7 +26,7 @@ from gazeline.labelled.validation import check_labels
 from gazeline.sources.camera_file import Lens
 from gazeline.sources.frame import Frame
 from gazeline.sources.images import read_image
-from gazeline.tables import Table, read_table
+from gazeline.storage.tables import Table, read_table
 
 
 class Rows(Sequence[Row]):

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazeline.errors import GazelineError
 from gazeline.labelled.row import CORNER_COLUMNS, GAZE_COLUMNS, TARGET_COLUMNS
-from gazeline.tables import Table
+from gazeline.storage.tables import Table
 
 _SHORTEST_GAZE = 1e-6
 _LEAST_EYE_SPACING_PX = 4.0

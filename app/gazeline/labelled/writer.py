@@ -15,7 +15,7 @@ from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
 from gazeline.labelled.row import CAMERA_FILE, CORNER_COLUMNS, GAZE_COLUMNS, LABELS_FILE, TARGET_COLUMNS, Row
 from gazeline.sources.camera_file import write_camera
-from gazeline.tables import as_text_cell, read_table
+from gazeline.storage.tables import as_text_cell, read_table
 
 _JPEG_QUALITY = 95
 

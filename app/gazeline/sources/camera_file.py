@@ -10,9 +10,9 @@ import numpy as np
 import yaml
 
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
 from gazeline.geometry.camera import Camera
 from gazeline.sources.source import check_file
+from gazeline.storage.files import write_atomically
 
 MAX_BYTES = 1_000_000
 

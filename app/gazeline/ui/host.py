@@ -7,8 +7,8 @@ from typing import TypeVar, cast
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from gazeline.errors import GazelineError, describe
-from gazeline.files import home_dir
 from gazeline.gaze.smoothing import DRAWN_SMOOTHING
+from gazeline.storage.files import home_dir
 from gazeline.tracker import Tracker
 
 SETTINGS_VERSION = 1

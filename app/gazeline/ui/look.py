@@ -80,7 +80,7 @@ class Look(FullScreen):
         self._listening = False
 
     def _analyse(self, csv: Path) -> None:
-        from gazeline.analysis.report import analyse
+        from gazeline.study.report import analyse
 
         self._stop_listening()
         self.sign.hide()

@@ -5,7 +5,7 @@ from threading import Semaphore
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from gazeline.loop import Loop, Status
+from gazeline.live.loop import Loop, Status
 from gazeline.sources import Source, SourceSettings, SourceSpec
 from gazeline.tracker import Tracked
 from gazeline.ui.demo import DEMO_CLIP

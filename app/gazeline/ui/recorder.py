@@ -9,8 +9,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from gazeline.errors import GazelineError
-from gazeline.outputs.lsl import GazeOutlet, MarkerInlet
-from gazeline.outputs.sink import Sink
+from gazeline.live.sink import Sink
+from gazeline.streams.lsl import GazeOutlet, MarkerInlet
 from gazeline.ui import theme
 from gazeline.ui.actions import action, clock, switch
 from gazeline.ui.host import Host
@@ -18,7 +18,7 @@ from gazeline.ui.icons import icon
 from gazeline.ui.player import Player
 
 if TYPE_CHECKING:
-    from gazeline.outputs.recording import Recording
+    from gazeline.recording.recording import Recording
 
 
 class Recorder(QMenu):
@@ -74,7 +74,7 @@ class Recorder(QMenu):
         return "  ·  ".join(parts)
 
     def start(self) -> None:
-        from gazeline.outputs.recording import Recording
+        from gazeline.recording.recording import Recording
 
         source, newest = self._player.source, self._player.loop.newest
         with self._host.reporting():

@@ -9,10 +9,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
 
 from gazeline.errors import GazelineError
-from gazeline.files import unused_path
 from gazeline.gaze.smoothing import Smoother
 from gazeline.sources import is_camera
 from gazeline.sources.source import IMAGE_SUFFIXES
+from gazeline.storage.files import unused_path
 from gazeline.tracker import Tracker
 from gazeline.ui.actions import action, switch
 from gazeline.ui.bars import ToolBar, add_menus

@@ -70,7 +70,7 @@ def test_a_spreadsheets_labels_give_the_same_rows(tmp_path):
 
 
 def test_videos_and_photographs_need_no_labels(tmp_path, demo_clip):
-    from gazeline.outputs.video import VideoWriter
+    from gazeline.recording.video import VideoWriter
     from gazeline.sources import open_source
 
     (tmp_path / "deeper").mkdir()

@@ -7,7 +7,7 @@ from tests.calibration.rendered import RenderedUser
 from tests.ui.driving import pixels, places_of, press
 
 from gazeline.calibration import store
-from gazeline.calibration.procedures import Plan
+from gazeline.procedures.runs import Plan
 from gazeline.tracker import Tracker
 from gazeline.ui import theme
 from gazeline.ui.calibration.dialog import GLIDE_MS

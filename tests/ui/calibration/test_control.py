@@ -8,8 +8,8 @@ from tests.calibration.simulation import FRAME, Sitter, User, profile_of, screen
 from tests.ui.driving import entries, pick, pixels, press
 
 from gazeline.calibration import store
-from gazeline.calibration.procedures import Plan
 from gazeline.calibration.webcam import Webcam
+from gazeline.procedures.runs import Plan
 from gazeline.sample import GazeSample
 from gazeline.tracker import Tracked, TrackedFace
 from gazeline.ui.calibration import dialog as dialog_module
@@ -81,7 +81,7 @@ def test_r_starts_again_and_no_answer_accepts(desk, qtbot, monkeypatch):
 
 def test_a_poor_result_is_tried_once_more_and_never_accepted_by_itself(desk, qtbot, monkeypatch):
     monkeypatch.setattr(dialog_module, "VERDICT_MS", 10)
-    monkeypatch.setattr("gazeline.calibration.procedures.USABLE_DEG", 0)
+    monkeypatch.setattr("gazeline.procedures.runs.USABLE_DEG", 0)
     dialog = desk.calibrate()
     desk.sit()
     qtbot.waitUntil(lambda: dialog.outcome is None)

@@ -24,7 +24,7 @@ from filelock import FileLock
 
 from gazeline.cli.console import progress
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
+from gazeline.storage.files import write_atomically
 from gazeline_training.cores import usable_cores
 from gazeline_training.datasets.cuts import Cut
 from gazeline_training.datasets.inputs import Job, find_inputs

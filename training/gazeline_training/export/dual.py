@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
 from gazeline.runtime import Network
+from gazeline.storage.files import write_atomically
 from gazeline_training.export import eye, int8
 from gazeline_training.export.weights import export, load_weights, read_export
 from gazeline_training.networks.dual import STATE_SIZE, DualNetwork, DualNetworkSettings

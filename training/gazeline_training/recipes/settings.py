@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 import yaml
 
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
+from gazeline.storage.files import write_atomically
 from gazeline_training.datasets.splits import SplitSettings
 
 FORMAT_VERSION = 1

@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from gazeline.geometry.angles import head_rotation, to_direction
 from gazeline.geometry.camera import Camera
-from gazeline.outputs.video import VideoWriter
+from gazeline.recording.video import VideoWriter
 from gazeline_training.synthesis.assets import load_assets
 from gazeline_training.synthesis.person import random_person
 from gazeline_training.synthesis.pose import Pose

@@ -12,7 +12,7 @@ from requests import HTTPError, RequestException
 
 from gazeline.cli.console import progress, say
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
+from gazeline.storage.files import write_atomically
 
 _FACE_KIT = "https://raw.githubusercontent.com/ICT-VGL/ICT-FaceKit/da5f95a607f5e6b37755b38d3385d7f2853732e5"
 _LONDON = "https://raw.githubusercontent.com/debruine/webmorphR.stim/fa8b78fda2d659bb74ce62fcd99c4407551d2a77"

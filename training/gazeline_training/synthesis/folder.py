@@ -14,10 +14,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from gazeline.errors import GazelineError
-from gazeline.files import write_atomically
 from gazeline.geometry.angles import head_angles_rad
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
+from gazeline.storage.files import write_atomically
 from gazeline_training.cores import usable_cores
 from gazeline_training.datasets.cuts import MARK_COLUMNS
 from gazeline_training.synthesis.assets import Assets, load_assets

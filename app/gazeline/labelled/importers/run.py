@@ -14,13 +14,13 @@ from itertools import repeat
 from pathlib import Path
 
 from gazeline.errors import GazelineError, describe
-from gazeline.files import write_atomically
 from gazeline.geometry.camera import Camera
 from gazeline.labelled.importers import KINDS
 from gazeline.labelled.importers.part import Part, Pictures, Skipped
 from gazeline.labelled.row import CAMERA_FILE, Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
-from gazeline.tables import as_text_cell
+from gazeline.storage.files import write_atomically
+from gazeline.storage.tables import as_text_cell
 
 SKIPPED_FILE = "skipped.csv"
 _RECORD_FILE = "import.json"

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 
 from gazeline.calibration import store
-from gazeline.calibration.procedures import Outcome, Plan
 from gazeline.errors import GazelineError
+from gazeline.procedures.runs import Outcome, Plan
 from gazeline.sources import SourceSettings, is_camera, list_cameras
 from gazeline.tracker import Tracker
 from gazeline.ui.launch import application, run_window

@@ -9,13 +9,14 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QScreen
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gazeline.calibration import procedures, store
-from gazeline.calibration.collecting import Collection, collect
-from gazeline.calibration.procedures import Outcome, Plan
+from gazeline.calibration import store
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display
-from gazeline.calibration.steps import Step
 from gazeline.errors import GazelineError
+from gazeline.procedures import runs as procedures
+from gazeline.procedures.collecting import Collection, collect
+from gazeline.procedures.runs import Outcome, Plan
+from gazeline.procedures.steps import Step
 from gazeline.ui.actions import action, switch
 from gazeline.ui.calibration.bubble import Bubble
 from gazeline.ui.calibration.dialog import CalibrationDialog

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent, QScreen
 
-from gazeline.calibration.procedures import Outcome
 from gazeline.calibration.shots import Display
-from gazeline.calibration.steps import Run, Scene, Step
 from gazeline.errors import GazelineError, describe
+from gazeline.procedures.runs import Outcome
+from gazeline.procedures.steps import Run, Scene, Step
 from gazeline.tracker import Tracked
 from gazeline.ui import theme
 from gazeline.ui.calibration import painting

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 )
 
 from gazeline.calibration import store
-from gazeline.calibration.collecting import Collection, Measurements
-from gazeline.calibration.procedures import Plan
 from gazeline.calibration.profile import Profile
 from gazeline.errors import GazelineError, describe
+from gazeline.procedures.collecting import Collection, Measurements
+from gazeline.procedures.runs import Plan
 from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import display_of, screen_of
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from gazeline.calibration.procedures import Outcome
+from gazeline.procedures.runs import Outcome
 from gazeline.ui import theme
 
 TARGET_RADIUS = 22

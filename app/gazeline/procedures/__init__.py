@@ -1,0 +1,1 @@
+"""The steps of calibrating, validating and collecting, free of any window."""

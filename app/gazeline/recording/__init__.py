@@ -1,0 +1,1 @@
+"""Recordings and overlay videos: written, read and replayed."""

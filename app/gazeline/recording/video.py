@@ -1,0 +1,126 @@
+"""Videos that hold exactly the frames given, at their true times, and that play in a browser."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from gazeline.errors import GazelineError
+from gazeline.overlay import Overlay
+from gazeline.recording.painting import paint
+from gazeline.tracker import Tracked
+
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+
+_TICK_S = Fraction(1, 90_000)
+_USUAL_STEP_S = 1 / 30
+_LONGEST_SIDE_PX = 4096
+_BT601 = 6
+# VP8's threads wait for each other by spinning. H.264's work beside the tracking.
+_VP8 = {"deadline": "realtime", "cpu-used": "-12", "crf": "10", "b": "6M", "threads": "1"}
+_H264 = {"preset": "ultrafast", "crf": "23", "coder": "cabac", "deblock": "0:0", "threads": "2", "thread_type": "frame"}
+_H264_AT_ONCE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "16", "g": "60", "threads": "2"}
+_FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "400000", "flush_packets": "1"}
+
+
+def check_video_name(path: Path) -> None:
+    if path.suffix.lower() not in VIDEO_SUFFIXES:
+        raise GazelineError(f"cannot write {path}: a video's name must end in one of {', '.join(VIDEO_SUFFIXES)}")
+
+
+class VideoWriter:
+    """H.264, or VP8 for `.webm`. Time starts at the first frame, whose size later frames are fitted into.
+
+    A `recording` never overwrites, is good enough to be tracked again, and as MP4 can be read after a crash.
+    """
+
+    def __init__(self, path: Path, recording: bool = False) -> None:
+        check_video_name(path)
+        self.path, self._recording = path, recording
+        if recording:
+            path.touch(exist_ok=False)
+        options = {}
+        if path.suffix.lower() not in (".mkv", ".webm"):
+            options = _FRAGMENTS if recording else {"movflags": "faststart"}
+        self._container = av.open(str(path.absolute()), "w", container_options=dict(options))
+        self._stream: av.VideoStream | None = None
+        self._failed = False
+        self._given_s: float | None = None
+        self._time_s, self._step_s = 0.0, _USUAL_STEP_S
+
+    def add(self, image: np.ndarray, time_s: float) -> None:
+        stream = self._stream = self._stream or self._add_stream(image)
+        if self._given_s is not None:
+            # Where time stands still or goes back, as in a clip that repeats, the video goes on as it went.
+            if time_s - self._given_s >= 0.001:
+                self._step_s = time_s - self._given_s
+            self._time_s += self._step_s
+        self._given_s = time_s
+        planes = cv2.cvtColor(_fit(image, stream.width, stream.height), cv2.COLOR_BGR2YUV_I420)
+        picture = av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), format="yuv420p")
+        picture.pts, picture.time_base = round(self._time_s / _TICK_S), _TICK_S
+        self._mux(stream.encode(picture))
+
+    def close(self) -> None:
+        try:
+            if self._stream and not self._failed:
+                self._mux(self._stream.encode(None))
+        finally:
+            self._container.close()
+
+    def _mux(self, packets: list[av.Packet]) -> None:
+        # After a failed write, FFmpeg's MP4 writer crashes the process if it is given another packet.
+        if self._failed:
+            raise GazelineError(f"cannot write {self.path}: an earlier write failed")
+        for packet in packets:
+            packet.duration = round(self._step_s / (packet.time_base or _TICK_S))
+            try:
+                self._container.mux(packet)
+            except av.FFmpegError as error:
+                self._failed = True
+                raise GazelineError(f"cannot write {self.path}: {error.strerror}") from error
+
+    def _add_stream(self, image: np.ndarray) -> av.VideoStream:
+        if self.path.suffix.lower() == ".webm":
+            stream = self._container.add_stream("libvpx", 30, dict(_VP8))
+        else:
+            stream = self._container.add_stream("libx264", 30, dict(_H264_AT_ONCE if self._recording else _H264))
+        assert isinstance(stream, av.VideoStream)
+        scale = min(1.0, _LONGEST_SIDE_PX / max(image.shape))
+        stream.height, stream.width = (2 * ((round(side * scale) + 1) // 2) for side in image.shape[:2])
+        stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", _TICK_S, _TICK_S
+        # OpenCV converts by BT.601. Unless told so, a browser takes a large picture for BT.709.
+        stream.codec_context.colorspace = _BT601
+        return stream
+
+
+def _fit(image: np.ndarray, width_px: int, height_px: int) -> np.ndarray:
+    """An odd size is padded by a pixel, so that pixels keep their places. Another is scaled and centred."""
+    spare_x, spare_y = width_px - image.shape[1], height_px - image.shape[0]
+    if spare_x == spare_y == 0:
+        return image
+    if {spare_x, spare_y} <= {0, 1}:
+        return cv2.copyMakeBorder(image, 0, spare_y, 0, spare_x, cv2.BORDER_REPLICATE)
+    scale = min(width_px / image.shape[1], height_px / image.shape[0])
+    height, width = (max(1, round(side * scale)) for side in image.shape[:2])
+    left, top = (width_px - width) // 2, (height_px - height) // 2
+    fitted = np.zeros((height_px, width_px, 3), np.uint8)
+    fitted[top : top + height, left : left + width] = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+    return fitted
+
+
+class VideoSink:
+    """A Sink: the frames with an overlay on them, or with none a recording of the plain frames."""
+
+    def __init__(self, path: Path, overlay: Overlay | None = None) -> None:
+        self._writer, self._overlay = VideoWriter(path, recording=overlay is None), overlay
+
+    def write(self, tracked: Tracked) -> None:
+        frame = tracked.frame
+        image = paint(frame.image, self._overlay.shapes(tracked)) if self._overlay else frame.image
+        self._writer.add(image, frame.position_s)
+
+    def close(self) -> None:
+        self._writer.close()

@@ -1,0 +1,72 @@
+"""Blinks, data loss, precision and the true sampling rate."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gazeline.recording.recorded import STATUSES, Samples
+from gazeline.study.fixations import MAX_BLINK_S
+from gazeline.study.trials import Trial
+
+
+def find_blinks(samples: Samples) -> np.ndarray:
+    """N × 2: the start and end of each run of `blink` rows."""
+    rows = np.flatnonzero(samples.status == "blink")
+    apart = (np.diff(rows) > 1) | (np.diff(samples.time_s[rows]) > MAX_BLINK_S)
+    runs = np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else []
+    return np.array([(samples.time_s[run[0]], samples.end_s[run[-1]]) for run in runs]).reshape(-1, 2)
+
+
+def summarise(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_deg: float | None) -> dict[str, Any]:
+    """A figure that the data leave undefined is None."""
+    time_s, status, valid = samples.time_s[trial.rows], samples.status[trial.rows], samples.valid[trial.rows]
+    duration_s = trial.end_s - trial.start_s
+    blinks = blinks[slice(*np.searchsorted(blinks[:, 0], [trial.start_s, trial.end_s]))]
+    steps_s = np.diff(time_s)
+    # Counted from the whole span, not step by step: a late frame followed by an early one is no dropped frame.
+    dropped = max(round(steps_s.sum() / samples.period_s) - len(steps_s), 0)
+    on_screen = ((samples.points_px[trial.rows] >= 0) & (samples.points_px[trial.rows] < samples.screen_size_px)).all(1)
+    step_px = _median([fixation.step_px for fixation in trial.fixations])
+    spread_px = _median([fixation.spread_px for fixation in trial.fixations])
+    return {
+        "start_s": round(trial.start_s, 6),
+        "duration_s": round(duration_s, 6),
+        "samples": len(time_s),
+        "samples_by_status": {name: int((status == name).sum()) for name in STATUSES},
+        "sampling_rate_hz": _ratio(len(steps_s), steps_s.sum()),
+        "dropped_frames": dropped,
+        "longest_gap_s": round(float(_gaps_s(samples, trial).max()), 4),
+        "data_loss": _ratio((~valid).sum(), len(time_s)),
+        "data_loss_with_dropped_frames": _ratio((~valid).sum() + dropped, len(time_s) + dropped),
+        "off_screen": _ratio((valid & ~on_screen).sum(), valid.sum()),
+        "precision_rms_px": step_px,
+        "precision_rms_deg": _ratio(step_px, px_per_deg),
+        "precision_sd_px": spread_px,
+        "precision_sd_deg": _ratio(spread_px, px_per_deg),
+        "fixations": len(trial.fixations),
+        "mean_fixation_s": _ratio(sum(fixation.duration_s for fixation in trial.fixations), len(trial.fixations)),
+        "blinks": len(blinks),
+        "blinks_per_minute": _ratio(60 * len(blinks), duration_s),
+        "mean_blink_s": _ratio(np.diff(blinks).sum(), len(blinks)),
+    }
+
+
+def pixels_per_degree(width_px: int, width_mm: float, distance_mm: float) -> float:
+    """At the point of the screen nearest to the eyes."""
+    return width_px / width_mm * distance_mm * math.tan(math.radians(1))
+
+
+def _gaps_s(samples: Samples, trial: Trial) -> np.ndarray:
+    """The times without gaze before, between and after a trial's valid samples."""
+    valid = samples.valid[trial.rows]
+    starts_s, ends_s = samples.time_s[trial.rows][valid], samples.end_s[trial.rows][valid]
+    return np.append(starts_s, trial.end_s) - np.append(trial.start_s, ends_s)
+
+
+def _median(values: list[float]) -> float | None:
+    return round(float(np.median(values)), 2) if values else None
+
+
+def _ratio(numerator: float | None, denominator: float | None) -> float | None:
+    return round(float(numerator / denominator), 4) if numerator is not None and denominator else None

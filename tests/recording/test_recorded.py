@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from gazeline.errors import GazelineError
+from gazeline.recording.markers import Marker
+from gazeline.recording.recorded import read_recorded
+
+HEADER = "time_s,status,screen_x_px,screen_y_px,screen_width_px,screen_height_px\n"
+CLEAN = HEADER + "10.0,ok,1.5,2.5,800,600\n10.1,unsure,7,8,800,600\n10.2,no_face,,,,\n10.3,ok,-3.25,4,800,600\n"
+
+
+def read(tmp_path, text, **beside):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8", newline="")
+    for kind, content in beside.items():
+        (tmp_path / f"a.{kind.replace('_', '.')}").write_text(content, encoding="utf-8")
+    return read_recorded(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        "Sitting 3\n\n" + CLEAN.upper().replace(",", "\t") + "\t\t\t\t\t\n",
+        CLEAN.rstrip(),
+        CLEAN + "10.4,o",
+        CLEAN + "10.4,ok,12",
+        CLEAN + "10.4,ok,12,34,800,6",
+    ],
+    ids=["clean", "german", "titled", "no line end", "cut in status", "cut in point", "cut in size"],
+)
+def test_reads_a_csv_as_a_spreadsheet_or_a_power_cut_leaves_it(tmp_path, text):
+    samples = read(tmp_path, text).samples
+    assert samples.time_s[:4].tolist() == [10.0, 10.1, 10.2, 10.3]
+    assert samples.points_px[samples.valid].tolist() == [[1.5, 2.5], [-3.25, 4]]
+    assert (samples.screen_size_px, samples.period_s) == ((800, 600), pytest.approx(0.1))
+
+
+def test_takes_the_calibrated_face_and_not_an_onlooker(tmp_path):
+    rows = ["0,0,ok,,,,", "5,0,ok,1,1,800,600", "0,1,ok,,,,", "5,1,blink,,,800,600", "0,2,blink,,,,"]
+    rows += ["6,3,ok,3,3,800,600"]
+    samples = read(tmp_path, "face_id," + HEADER + "\n".join(rows)).samples
+    assert samples.status.tolist() == ["ok", "blink", "no_face", "ok"]
+    np.testing.assert_array_equal(samples.points_px[:, 0], [1, np.nan, np.nan, 3])
+
+
+def test_markers_are_put_in_order(tmp_path):
+    recorded = read(tmp_path, CLEAN, markers_csv="Time_s;Label\n10,2;b\n10,05;a\n")
+    assert recorded.markers == [Marker(10.05, "a"), Marker(10.2, "b")]
+
+
+@pytest.mark.parametrize(
+    ("text", "beside", "cause"),
+    [
+        (HEADER, {}, "fewer than two rows"),
+        (CLEAN.replace("status", "state"), {}, "no column status"),
+        (CLEAN.replace("10.2", "9"), {}, "row 4: time_s runs backwards"),
+        (CLEAN.replace("10.1", ""), {}, "row 3: time_s is empty"),
+        (CLEAN.replace("10.1", "10").replace("10.2", "10"), {}, "all their decimals"),
+        (CLEAN.replace("unsure", "maybe"), {}, "row 3: status"),
+        (CLEAN.replace("8,800", "8,1024"), {}, "row 3: the screen is no longer 800×600"),
+        (CLEAN.replace("800", "1e9"), {}, "row 2: a screen's side"),
+        (CLEAN.replace("1.5", "1e300"), {}, "row 2: the point"),
+        (HEADER + "0,ok,,,,\n1,ok,,,,\n", {}, "calibrated profile"),
+        (CLEAN, {"markers_csv": "time_s,label\n10150,in milliseconds\n"}, "no marker is near"),
+        (CLEAN, {"recording_json": '{"format_version": 2}'}, r"a\.recording\.json.*format_version"),
+    ],
+)
+def test_names_what_is_wrong(tmp_path, text, beside, cause):
+    with pytest.raises(GazelineError, match=cause):
+        read(tmp_path, text, **beside)

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tests.study.simulation import SCREEN_PX, score, simulate, steady
+
+from gazeline.study.fixations import estimate_noise_px, find_fixations
+
+HERE, THERE = (500, 400), (900, 700)
+
+
+def spans(samples):
+    return [(round(each.start_s, 2), round(each.end_s, 2), each.x_px, each.y_px) for each in find_fixations(samples)]
+
+
+def noisy(points_px, seed=0):
+    samples = steady((len(points_px) / 30, HERE))
+    return replace(samples, points_px=points_px + np.random.default_rng(seed).normal(0, 30, points_px.shape))
+
+
+def test_finds_nine_in_ten_through_noise_dropped_frames_and_blinks_and_invents_none():
+    recordings = [simulate(120, seed) for seed in range(5)]
+    found, invented = zip(*(score(find_fixations(each.samples), each.truth) for each in recordings), strict=True)
+    assert np.mean(found) >= 0.9 and sum(invented) == 0
+
+
+@pytest.mark.parametrize("rate_hz", [15, 60, 120])
+def test_times_are_the_stamps_at_any_rate(rate_hz):
+    assert spans(steady((0.4, HERE), (1, THERE), rate_hz=rate_hz)) == [(0, 0.4, *HERE), (0.4, 1.4, *THERE)]
+
+
+@pytest.mark.parametrize(("seconds", "gap"), [(0.4, "no_face"), (0.4, "unsure"), (0.4, None), (0.6, "blink")])
+def test_never_bridges_a_long_gap(seconds, gap):
+    assert spans(steady((1, HERE), (seconds, gap), (1, HERE))) == [(0, 1, *HERE), (1 + seconds, 2 + seconds, *HERE)]
+
+
+@pytest.mark.parametrize(("seconds", "gap"), [(0.1, None), (0.4, "blink"), (2 / 30, THERE)])
+def test_dropped_frames_a_blink_or_a_glitch_leave_a_fixation_whole(seconds, gap):
+    assert spans(steady((1, HERE), (seconds, gap), (1, HERE))) == [(0, round(2 + seconds, 2), *HERE)]
+
+
+def test_noise_seldom_breaks_a_stare_of_a_whole_minute():
+    stares = [noisy(np.tile(HERE, (1800, 1)), seed) for seed in range(10)]
+    assert sum(len(find_fixations(stare)) == 1 for stare in stares) >= 9
+    assert [estimate_noise_px(stare) for stare in stares] == pytest.approx([30] * 10, rel=0.06)
+
+
+def test_gaze_that_rests_nowhere_has_no_fixation():
+    assert find_fixations(noisy(np.random.default_rng(1).uniform(0, SCREEN_PX, (1800, 2)))) == []
+
+
+@pytest.mark.parametrize("speed_px_per_s", [300, 600, 1200])
+def test_smooth_pursuit_is_not_cut_into_fixations(speed_px_per_s):
+    along_px = np.arange(0, 1800, speed_px_per_s / 30)
+    # At this noise, the odd slice of it cannot be told from rest.
+    assert len(find_fixations(noisy(np.column_stack([along_px, along_px * 0 + 500])))) <= 1
+
+
+def test_too_little_gaze_has_no_fixation():
+    assert spans(steady((1, "no_face"), (1 / 30, HERE))) == spans(steady((0.1, HERE), (0.1, THERE))) == []

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import numpy as np
 
+from gazeline.calibration.profile import Profile
+from gazeline.calibration.shots import Display
 from gazeline.face.follower import FaceFollower
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate, GazeModel
@@ -16,9 +18,6 @@ from gazeline.gaze.status import UNSURE_DEG, Reopening, openness_of, status_of
 from gazeline.geometry.angles import head_angles_rad
 from gazeline.sample import GazeSample, Status
 from gazeline.sources.frame import Frame
-
-if TYPE_CHECKING:
-    from gazeline.calibration.profile import Profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +45,36 @@ class Tracked:
         return replace(self, faces=tuple(replace(face, sample=smoother.smooth(face.sample)) for face in self.faces))
 
 
-class Tracker:
-    """Give it one source's frames in order, from one thread; its settings may be changed from any."""
+@dataclass(frozen=True)
+class TrackerOptions:
+    """The options of a Tracker and their defaults, for the command line and Python alike."""
 
-    def __init__(
-        self,
-        model: str | Path = "auto",
-        device: str = "auto",
-        threads: int = 1,
-        max_faces: int = 1,
-        smoothing: float = 0.0,
-        profile: "Profile | None" = None,
-    ) -> None:
-        self._follower = FaceFollower(max_faces, threads)
-        self._smoother = Smoother(smoothing)
+    model: str | Path = "auto"
+    device: str = "auto"
+    threads: int = 1
+    max_faces: int = 1
+    smoothing: float = 0.0
+    profile: str | Path | Profile | None = None
+
+
+class Tracker:
+    """Takes the fields of TrackerOptions. Give it one source's frames in order, from one thread; set it from any."""
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        options = TrackerOptions(*values, **named)
+        if isinstance(profile := options.profile, str | Path):
+            from gazeline.calibration.store import load_profile
+
+            profile = load_profile(profile)
+        self._follower = FaceFollower(options.max_faces, options.threads)
+        self._smoother = Smoother(options.smoothing)
         self._reopening = Reopening()
-        self._profile = profile
-        self._models = ModelChoice(model, device, threads)
+        self._models = ModelChoice(options.model, options.device, options.threads)
+        self.profile = profile
+        self.camera_name = ""
+        """Of the live camera that frames come from. Only its name tells it from another of the same size."""
+        self.displays: tuple[Display, ...] | None = None
+        """The connected monitors, where they are known."""
 
     def track(self, frame: Frame) -> Tracked:
         if profile := self.profile:
@@ -102,12 +114,12 @@ class Tracker:
         return self._models.name_or_dir
 
     @property
-    def profile(self) -> "Profile | None":
+    def profile(self) -> Profile | None:
         """Setting it gives it to whoever is the main person at that moment."""
         return self._profile
 
     @profile.setter
-    def profile(self, profile: "Profile | None") -> None:
+    def profile(self, profile: Profile | None) -> None:
         self._profile = profile
         self._follower.adopt_main_person()
 
@@ -138,7 +150,7 @@ class Tracker:
 
 
 def _sample(
-    frame: Frame, observation: Observation, estimate: Estimate, status: Status, profile: "Profile | None"
+    frame: Frame, observation: Observation, estimate: Estimate, status: Status, profile: Profile | None
 ) -> GazeSample:
     origin_mm = observation.origin_mm
     x_mm, y_mm, z_mm = origin_mm.tolist()

@@ -5,7 +5,6 @@ python benchmarks/cross_encoder_paper.py $GAZELINE_DATA/columbia --out runs/pape
 
 import argparse
 import json
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from gazeline_training.networks.cross_encoder import SplitEncoder
 from gazeline_training.networks.eye import eye_patches
 from gazeline_training.recipes.cross_encoder import DEFAULTS, CrossEncoderRecipe, CrossEncoderSettings
 from gazeline_training.recipes.run import fit
-from gazeline_training.recipes.settings import as_plain, load_settings
+from gazeline_training.recipes.settings import load_settings
 
 SHOTS = (50, 100, 200)
 PAPER_DEG = {
@@ -106,7 +105,7 @@ def main() -> None:
     tested = np.unique(dataset.subjects)[2::5]
     training = ~np.isin(dataset.subjects, tested)
     steps = max(round(options.epochs * training.sum() / settings.batch), 1)
-    settings = replace(settings, steps=steps, checkpoint_every=steps)
+    settings = settings.updated({"steps": steps, "checkpoint_every": steps})
 
     strips = cut_strips(Loader(dataset, torch.device(options.device)).load(np.arange(len(dataset))))
     patches = equalised(torch.cat(eye_patches(strips.pictures)))
@@ -116,7 +115,7 @@ def main() -> None:
         if model == "imagenet":
             features["ImageNet ResNet-18"] = imagenet_features(patches, options.imagenet)
             continue
-        own = replace(settings, pairs=replace(settings.pairs, kinds=model))
+        own = settings.updated({"pairs": {"kinds": model}})
         encoder = trained_encoder(own, dataset, np.flatnonzero(training), options.out / model).to(options.device)
         with torch.no_grad():
             gaze, eye = map(torch.cat, zip(*map(encoder, patches.split(256)), strict=True))
@@ -137,7 +136,7 @@ def main() -> None:
             cells.append(f"{errors.mean():.1f}° ± {errors.std():.1f}" + (f" ({paper}°)" if paper else ""))
         print(f"| {name} | {' | '.join(cells)} |")
     options.out.mkdir(parents=True, exist_ok=True)
-    results = {"rows": rows, "tested": tested.tolist(), "draws": options.draws, "settings": as_plain(settings)}
+    results = {"rows": rows, "tested": tested.tolist(), "draws": options.draws, "settings": settings.model_dump()}
     (options.out / "table.json").write_text(json.dumps(results, indent=1))
 
 

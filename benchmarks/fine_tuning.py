@@ -5,7 +5,6 @@ python benchmarks/fine_tuning.py $GAZELINE_DATA/columbia --out runs/fine-tuning
 
 import argparse
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,8 @@ import torch
 
 from gazeline_training.datasets.dataset import open_dataset
 from gazeline_training.recipes import eye
-from gazeline_training.recipes.pretrained import starting_network
-from gazeline_training.recipes.settings import as_plain, load_settings
+from gazeline_training.recipes.pretrained import load_pretrained
+from gazeline_training.recipes.settings import load_settings
 
 
 def main() -> None:
@@ -27,14 +26,13 @@ def main() -> None:
     options = parser.parse_args()
     overrides = ["split.kind=k-fold", "checkpoint_every=100000", f"device={options.device}", *options.set]
     settings = load_settings(eye.DEFAULTS, "fine-tune", overrides)
-    settings = replace(settings, data=(options.folder,), pretrained=options.pretrained)
+    settings = settings.updated({"data": options.folder, "pretrained": options.pretrained})
     results = eye.train(settings, options.out)
 
     dataset = open_dataset(settings.data, settings.cache)
     nothing = np.empty(0, int)
-    start = eye.EyeRecipe(
-        starting_network(settings.pretrained, settings.network)[0], settings, dataset, nothing, nothing
-    )
+    network, _ = eye.EyeRecipe.start(settings, dataset, load_pretrained(settings.pretrained, eye.EyeRecipe.starts_from))
+    start = eye.EyeRecipe(network, settings, dataset, nothing, nothing)
     start.to(options.device).eval()
     table: dict[str, tuple[float, ...]] = {}
     for fold in results["folds"]:
@@ -54,7 +52,7 @@ def main() -> None:
         print("| {} | {} | {} | {:.2f}° | {:.2f}° |".format(name, *row))
     columns = ("people", "pictures", "before_deg", "after_deg")
     folds = {name: dict(zip(columns, row, strict=True)) for name, row in table.items()}
-    (options.out / "table.json").write_text(json.dumps({"folds": folds, "settings": as_plain(settings)}, indent=1))
+    (options.out / "table.json").write_text(json.dumps({"folds": folds, "settings": settings.model_dump()}, indent=1))
 
 
 if __name__ == "__main__":

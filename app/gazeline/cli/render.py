@@ -11,7 +11,7 @@ import typer
 
 from gazeline.cli.console import progress, say
 from gazeline.cli.extras import require_train_extra
-from gazeline.storage.files import check_output
+from gazeline.storage.outputs import check_output
 
 
 def render(

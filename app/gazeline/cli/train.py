@@ -1,6 +1,5 @@
 """`gazeline train`."""
 
-from dataclasses import replace
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
@@ -47,7 +46,9 @@ def train(
     options = {"steps": steps, "processes": processes, "device": device, "seed": seed}
     given = [f"{name}={value}" for name, value in options.items() if value is not None]
     chosen = load_settings(module.DEFAULTS, settings, [*(overrides or []), *given])
-    chosen = replace(chosen, data=tuple(map(str, data or chosen.data)), pretrained=pretrained or chosen.pretrained)
+    chosen = chosen.updated(
+        {"data": list(map(str, data or chosen.data)), "pretrained": pretrained or chosen.pretrained}
+    )
     results = module.train(chosen, out)
     if results["scores"]:
         subjects = [name for fold in results["folds"] for name in fold["held_out"]]

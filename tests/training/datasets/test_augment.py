@@ -4,7 +4,7 @@ import pytest
 import torch
 from tests.training.cartoons import write_cartoons
 
-from gazeline_training.datasets import faults
+from gazeline_training.datasets import transforms
 from gazeline_training.datasets.augment import AugmentSettings, augmented_strips, degrade
 from gazeline_training.datasets.batches import Loader
 from gazeline_training.datasets.dataset import open_dataset
@@ -17,7 +17,7 @@ def seeded():
 
 def test_a_fault_meets_its_share_of_the_pictures():
     pictures = torch.zeros(40, 2, 2)
-    faults.sometimes(pictures, 0.25, torch.ones_like)
+    transforms.sometimes(pictures, 0.25, torch.ones_like)
     assert pictures[:, 0, 0].sum() == 10
 
 
@@ -35,7 +35,7 @@ def test_a_distant_camera_moves_nothing():
     y, x = torch.meshgrid(torch.arange(96.0), torch.arange(192.0), indexing="ij")
     spot = torch.exp(-((x - 150.3) ** 2 + (y - 57.6) ** 2) / 50).expand(4, -1, -1)
     scale = torch.tensor([0.36, 0.5, 0.77, 1.0])[:, None, None]
-    seen = faults.enlarge(faults.shrink(spot, scale, 1.4), scale)
+    seen = transforms.enlarge(transforms.shrink(spot, scale, 1.4), scale)
     for along, expected in ((x, 150.3), (y, 57.6)):
         assert ((seen * along).sum((1, 2)) / seen.sum((1, 2))).tolist() == pytest.approx([expected] * 4, abs=0.05)
 
@@ -45,7 +45,7 @@ def test_compression_costs_about_what_jpeg_does():
     jpegs = [cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1] for quality in (95, 15)]
     least, most = (cv2.absdiff(cv2.imdecode(jpeg, 0), picture).mean() for jpeg in jpegs)
     pictures = torch.tensor(picture).float().expand(20, -1, -1)
-    costs = (faults.compression(pictures) - pictures).abs().mean((1, 2))
+    costs = (transforms.compression(pictures) - pictures).abs().mean((1, 2))
     assert least < costs.min() < costs.max() < most
 
 

@@ -36,7 +36,7 @@ def test_labels_follow_the_picture_when_the_corners_slip(batch):
     slipped_px = eye_middles_px(batch) + torch.tensor([[0.0, -9], [0, 9]])
     strips = cut_strips(batch, slipped_px)
     for picture, iris_px, angles_rad in zip(
-        strips.pictures.numpy(), strips.marks_px[:, :, 2], strips.angles_rad, strict=True
+        strips.pictures.numpy(), strips.landmarks_px[:, :, 2], strips.angles_rad, strict=True
     ):
         dark = np.argwhere(picture < 60)[:, ::-1]
         found_px = np.array([dark[dark[:, 0] < 96].mean(0), dark[dark[:, 0] >= 96].mean(0)]) - STRIP_EYES_PX

@@ -13,7 +13,7 @@ STRIPS = torch.rand(3, 96, 192, generator=torch.Generator().manual_seed(0)) * 25
 
 @pytest.fixture
 def network():
-    network = EyeNetwork(EyeNetworkSettings(EncoderSettings(widths=(8, 8, 8), depths=(0, 1, 0), outputs=16)))
+    network = EyeNetwork(EyeNetworkSettings(encoder=EncoderSettings(widths=(8, 8, 8), depths=(0, 1, 0), outputs=16)))
     network(STRIPS)  # Moves the batch statistics off their starting values.
     return network
 

@@ -7,10 +7,11 @@ from tests.training.cartoons import SMALL_ENCODER, as_options, write_cartoons
 from gazeline_training.datasets.batches import Loader
 from gazeline_training.datasets.dataset import open_dataset
 from gazeline_training.datasets.strips import cut_strips
-from gazeline_training.export.encoder import load_encoder
-from gazeline_training.networks.eye import EyeNetworkSettings, eye_patches
-from gazeline_training.recipes.cross_encoder import PairSettings, pair_losses, swapped
-from gazeline_training.recipes.pretrained import starting_network
+from gazeline_training.export.eye import load_encoder
+from gazeline_training.networks.eye import eye_patches
+from gazeline_training.recipes.cross_encoder.recipe import PairSettings, pair_losses, swapped
+from gazeline_training.recipes.eye import DEFAULTS, EyeRecipe
+from gazeline_training.recipes.pretrained import load_pretrained
 
 
 def test_eye_features_change_frames_and_gaze_features_change_eyes():
@@ -43,5 +44,5 @@ def test_gaze_is_learned_without_labels_and_the_encoder_starts_the_eye_network(t
     unexplained = np.linalg.lstsq(features, strips.angles_rad.numpy())[1] / 80 / strips.angles_rad.var(0).numpy()
     assert unexplained.max() < 0.3
     assert cv2.imread(out / "swaps.png").shape == (16 * 42, 8 * 66, 3)
-    started, _ = starting_network(str(out), EyeNetworkSettings())
+    started, _ = EyeRecipe.start(DEFAULTS, dataset, load_pretrained(str(out), EyeRecipe.starts_from))
     torch.testing.assert_close(started.encoder.state_dict(), encoder.encoder.state_dict())

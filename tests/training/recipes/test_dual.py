@@ -17,19 +17,18 @@ from gazeline.labelled.folder import read_folder
 from gazeline.labelled.observe import observe_rows
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
-from gazeline_training.datasets.augment import AugmentSettings
 from gazeline_training.datasets.average_relief import average_relief_mm
 from gazeline_training.datasets.batches import Loader
 from gazeline_training.datasets.clip_augment import ClipAugmentSettings, augmented_clips
 from gazeline_training.datasets.clips import cut_clips
+from gazeline_training.datasets.cuts import colour_and_depth
 from gazeline_training.datasets.dataset import open_dataset
-from gazeline_training.datasets.depth_cut import colour_and_depth
 from gazeline_training.export.dual import load_dual
 from gazeline_training.export.eye import export_eye
 from gazeline_training.networks.dual import STATE_SIZE, DualNetwork, DualNetworkSettings
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
-from gazeline_training.recipes.dual import DEFAULTS, starting_network
-from gazeline_training.recipes.dual_recipe import DualRecipe
+from gazeline_training.recipes.dual import DEFAULTS, DualRecipe
+from gazeline_training.recipes.pretrained import load_pretrained
 from gazeline_training.recipes.settings import load_settings
 
 FRAMES = 20
@@ -110,6 +109,10 @@ def direction(model, face):
     return model.estimate([face])[0].direction
 
 
+def starting_network(settings, dataset):
+    return DualRecipe.start(settings, dataset, load_pretrained(settings.pretrained, DualRecipe.starts_from))
+
+
 def apart_deg(a, b):
     return angle_between_deg(a, b).max()
 
@@ -133,10 +136,10 @@ def test_roll_is_labelled_with_what_levelling_the_strip_leaves_over(batch, faces
     assert np.degrees(np.arctan2(y, x)) == pytest.approx(2 + 3, abs=0.3)
 
 
-def test_a_clips_faults_last_and_its_labels_follow_its_mirroring(dataset):
+def test_a_clips_augmentation_lasts_and_its_labels_follow_its_mirroring(dataset):
     torch.manual_seed(0)
     stills = Loader(dataset, torch.device("cpu")).load(np.zeros((12, 2), int))
-    settings = ClipAugmentSettings(AugmentSettings(), shake_px=0, noise_levels=0, no_depth=0, average_depth=0, holes=0)
+    settings = ClipAugmentSettings(shake_px=0, noise_levels=0, no_depth=0, average_depth=0, holes=0)
     clips = augmented_clips(stills, settings)
     assert (clips.strips[:, 0] - clips.strips[:, 1]).abs().mean() < 0.5 < clips.strips[:, 0].std(0).mean()
     recedes = (clips.planes[:, 0, 2, :, 72] - clips.planes[:, 0, 2, :, 24]).mean(1).sign()
@@ -201,8 +204,8 @@ def test_each_face_has_its_own_state_and_a_still_disturbs_none(model, faces):
 
 
 def test_further_training_starts_from_the_stored_weights_and_can_leave_the_streams_alone(run, network, dataset, batch):
-    settings = replace(DEFAULTS, pretrained=str(run), freeze_streams=True, batch=1)
-    again, history = starting_network(settings)
+    settings = DEFAULTS.updated({"pretrained": str(run), "freeze_streams": True, "batch": 1})
+    again, history = starting_network(settings, dataset)
     assert "40 real pictures of 2 subjects" in history
     recipe = DualRecipe(again, settings, dataset, np.arange(FRAMES), np.arange(0))
     recipe.losses({name: values[:, :2] for name, values in batch.items()})["loss"].backward()
@@ -213,11 +216,9 @@ def test_further_training_starts_from_the_stored_weights_and_can_leave_the_strea
 
 def test_the_papers_preset_predicts_gaze_itself_through_both_streams(eye, dataset, batch):
     settings = load_settings(DEFAULTS, "paper", ["imagenet=none", f"pretrained={eye}", "batch=1", "clip_frames=2"])
-    paper, _ = starting_network(settings)
+    paper, _ = starting_network(settings, dataset)
     torch.nn.init.normal_(paper.bins.weight, std=0.1)
-    recipe = DualRecipe(
-        paper, replace(settings, loss=replace(settings.loss, l2=0)), dataset, np.arange(40), np.arange(0)
-    )
+    recipe = DualRecipe(paper, settings.updated({"loss": {"l2": 0}}), dataset, np.arange(40), np.arange(0))
     assert recipe.settings.steps == 20 * 40 / 2
     recipe.losses({name: values[:, :2] for name, values in batch.items()})["loss"].backward()
     assert all(stream.backbone.conv_stem.weight.grad.any() for stream in (paper.colour, paper.depth))

@@ -8,7 +8,7 @@ from tests.training.cartoons import SMALL_EYE, as_options, write_cartoons
 from gazeline_training.datasets.strips import Strips
 from gazeline_training.export.eye import load_eye
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
-from gazeline_training.recipes.eye import LossWeights, eye_losses
+from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
 
 
 @pytest.fixture(scope="module")
@@ -30,11 +30,11 @@ def test_the_tracker_reads_new_faces_with_what_was_learned(run, tmp_path, cli):
     assert json.loads((run / "results.json").read_text())["scores"]["error_deg"] < 4
 
 
-def test_without_labelled_marks_only_the_main_reading_is_trained(run):
+def test_without_labelled_landmarks_only_the_main_reading_is_trained(run):
     assert load_eye(run / "eye.onnx")[0].opinions is None
 
 
-def test_gaze_labels_do_not_bend_the_marks_through_the_other_readings():
+def test_gaze_labels_do_not_bend_the_landmarks_through_the_other_readings():
     network = EyeNetwork(EyeNetworkSettings())
     network(torch.rand(2, 96, 192) * 255).readings_rad[:, :, 1:].sum().backward()
     assert network.opinions.outline[0].weight.grad.any()

@@ -15,6 +15,11 @@ def test_overrides_beat_the_file_and_saved_settings_read_back(tmp_path):
     assert load_settings(eye.DEFAULTS, path) == settings
 
 
+def test_a_choice_may_be_in_any_case_and_one_item_needs_no_brackets():
+    settings = load_settings(eye.DEFAULTS, None, ["optimiser=Adam", "data=faces", "mixed_precision=No"])
+    assert (settings.optimiser, settings.data, settings.mixed_precision) == ("adam", ("faces",), False)
+
+
 def test_each_recipe_has_its_own_presets():
     assert load_settings(cross_encoder.DEFAULTS, "paper").network.encoder.kind == "resnet18"
     assert load_settings(eye.DEFAULTS, "fine-tune").pretrained == "shipped"
@@ -27,6 +32,10 @@ def test_each_recipe_has_its_own_presets():
     [
         ("augment.glar=1", "did you mean augment.glare"),
         ("batch=1.5", "batch must be a whole number"),
+        ("repeats=[1,-2]", "repeats must be a whole number, 0 or more"),
+        ("loss.head=-1", "loss.head must be a number"),
+        ("mixed_precision=maybe", "must be true or false, not 'maybe'"),
+        ("licence=[a]", "licence must be text"),
         ("batch=0", "batch must be at least 1"),
         ("learning_rate=0,001", "learning_rate must be a number"),
         ("learning_rate=nan", "learning_rate must be a number"),

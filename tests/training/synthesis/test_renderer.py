@@ -6,7 +6,7 @@ import pytest
 
 from gazeline.geometry.angles import head_rotation, to_direction
 from gazeline.geometry.camera import Camera
-from gazeline_training.synthesis.looks import random_glasses
+from gazeline_training.synthesis.materials import random_glasses
 from gazeline_training.synthesis.person import random_person
 from gazeline_training.synthesis.pose import Pose
 from gazeline_training.synthesis.room import plain_room
@@ -69,7 +69,7 @@ def test_corners_and_their_depth_match_the_pose(draw, head_deg, origin_mm):
 
 
 @pytest.mark.parametrize(("gaze_deg", "head_deg"), [((0, 0), (0, 0, 0)), ((10, 8), (0, 0, 0)), ((0, 0), (10, -5, 4))])
-def test_the_iris_is_drawn_where_the_marks_say(draw, person, gaze_deg, head_deg):
+def test_the_iris_is_drawn_where_the_landmarks_say(draw, person, gaze_deg, head_deg):
     rendered = draw(gaze_deg, head_deg)
     discs = iris_discs(rendered)
     assert discs[:, :2] == pytest.approx(rendered.irises_px, abs=0.4 * PX_PER_MM)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gazeline_training.synthesis.sensor import Webcam, stereo_depth, webcam_faults
+from gazeline_training.synthesis.sensor import WebcamQuality, stereo_depth, webcam_faults
 
 FOCAL_PX, BASELINE_MM = 430, 50
 
@@ -34,7 +34,7 @@ def test_a_near_thing_casts_a_shadow_to_its_left_as_wide_as_the_step_in_disparit
 def test_a_webcam_softens_an_edge_where_it_is_and_adds_the_stated_noise():
     image = np.full((120, 160, 3), 126, np.uint8)
     image[:, 80:] = 26
-    webcam = Webcam(blur_px=1.5, noise=5, sharpening=0, jpeg_quality=100)
+    webcam = WebcamQuality(blur_px=1.5, noise=5, sharpening=0, jpeg_quality=100)
     seen = webcam_faults(image, np.random.default_rng(0), webcam)[..., 1]
     assert seen[:, :60].std() == pytest.approx(5, rel=0.1) and seen[:, 100:].std() < 4.5
     # Half a pixel is a third of this blur's deviation, beyond which lies 37% of a normal distribution.

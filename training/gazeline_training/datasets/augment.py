@@ -1,21 +1,20 @@
 """Clean crops made into what a face tracker and a cheap webcam would give, a whole batch at a time."""
 
 import math
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from gazeline.geometry.normalisation import CROP_PX_PER_MM
-from gazeline_training.datasets import faults
-from gazeline_training.datasets.faults import sometimes
+from gazeline_training.angles import to_angles_rad
+from gazeline_training.datasets import transforms
 from gazeline_training.datasets.strips import EYE_SPACING_PX, Strips, cut_strips, eye_middles_px
-from gazeline_training.networks.angles import to_angles_rad
+from gazeline_training.datasets.transforms import sometimes
+from gazeline_training.settings import Settings
 
 
-@dataclass(frozen=True)
-class AugmentSettings:
-    """A name without a unit is the share of pictures that get that fault."""
+class AugmentSettings(Settings):
+    """A name without a unit is the share of pictures that get that augmentation."""
 
     strength: float = 1.0
     """Scales every share and the jitter. Zero turns augmentation off."""
@@ -38,7 +37,7 @@ class AugmentSettings:
     covered_eyes: float = 0.01
     sunglasses: float = 0.015
     camera: float = 0.9
-    """The faults from here to `compression` happen within this share, at the camera's own scale."""
+    """The augmentations from here to `compression` happen within this share, at the camera's own scale."""
     blur_px: float = 1.4
     distant: float = 0.65
     least_eye_spacing_px: float = 35.0
@@ -74,30 +73,30 @@ def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings) -> Tens
 
 
 def degrade(pictures: Tensor, settings: AugmentSettings) -> None:
-    """Spoil (B, 96, 192) strips in place, in the order that light meets the faults."""
+    """Spoil (B, 96, 192) strips in place, in the order that light meets each cause."""
     strength = settings.strength
-    sometimes(pictures, strength * settings.gamma, faults.gamma, 0.25)
-    sometimes(pictures, strength * settings.random_filter, faults.random_filter)
-    sometimes(pictures, strength * settings.sunglasses, faults.sunglasses)
-    sometimes(pictures, strength * settings.hair, faults.hair)
-    sometimes(pictures, strength * settings.covered_eye, faults.covered_eye, 45)
-    sometimes(pictures, strength * settings.covered_eyes, faults.covered_eye, 220)
-    sometimes(pictures, strength * settings.uneven_light, faults.uneven_light, 45, 0.2)
-    sometimes(pictures, strength * settings.mottling, faults.uneven_light, 5, 0.08)
-    sometimes(pictures, strength * settings.glare / 2, faults.glare, 8)
-    sometimes(pictures, strength * settings.glare / 2, faults.glare, 22)
-    sometimes(pictures, strength * settings.occluder, faults.occluder)
+    sometimes(pictures, strength * settings.gamma, transforms.gamma, 0.25)
+    sometimes(pictures, strength * settings.random_filter, transforms.random_filter)
+    sometimes(pictures, strength * settings.sunglasses, transforms.sunglasses)
+    sometimes(pictures, strength * settings.hair, transforms.hair)
+    sometimes(pictures, strength * settings.covered_eye, transforms.covered_eye, 45)
+    sometimes(pictures, strength * settings.covered_eyes, transforms.covered_eye, 220)
+    sometimes(pictures, strength * settings.uneven_light, transforms.uneven_light, 45, 0.2)
+    sometimes(pictures, strength * settings.mottling, transforms.uneven_light, 5, 0.08)
+    sometimes(pictures, strength * settings.glare / 2, transforms.glare, 8)
+    sometimes(pictures, strength * settings.glare / 2, transforms.glare, 22)
+    sometimes(pictures, strength * settings.occluder, transforms.occluder)
     sometimes(pictures, strength * settings.camera, lambda chosen: _through_camera(chosen, settings))
-    sometimes(pictures, strength * settings.picture_edge, faults.picture_edge)
+    sometimes(pictures, strength * settings.picture_edge, transforms.picture_edge)
     pictures.clamp_(0, 255)
 
 
 def _through_camera(pictures: Tensor, settings: AugmentSettings) -> Tensor:
     distant, distance = pictures.new_empty(2, len(pictures), 1, 1).uniform_()
     scale = 1 - (distant < settings.distant) * distance * (1 - settings.least_eye_spacing_px / EYE_SPACING_PX)
-    pictures = faults.shrink(pictures, scale, settings.blur_px)
-    sometimes(pictures, settings.exposure, faults.exposure, settings.dimmest_gain)
-    sometimes(pictures, settings.noise, faults.noise, settings.noise_levels)
-    sometimes(pictures, settings.sharpening, faults.sharpening)
-    sometimes(pictures, settings.compression, faults.compression)
-    return faults.enlarge(pictures.clamp_(0, 255).round_(), scale)
+    pictures = transforms.shrink(pictures, scale, settings.blur_px)
+    sometimes(pictures, settings.exposure, transforms.exposure, settings.dimmest_gain)
+    sometimes(pictures, settings.noise, transforms.noise, settings.noise_levels)
+    sometimes(pictures, settings.sharpening, transforms.sharpening)
+    sometimes(pictures, settings.compression, transforms.compression)
+    return transforms.enlarge(pictures.clamp_(0, 255).round_(), scale)

@@ -22,12 +22,11 @@ import cv2
 import numpy as np
 from filelock import FileLock
 
-from gazeline.cli.console import progress
 from gazeline.errors import GazelineError
-from gazeline.storage.files import write_atomically
-from gazeline_training.cores import usable_cores
+from gazeline.storage.atomic import write_atomically
 from gazeline_training.datasets.cuts import Cut
 from gazeline_training.datasets.inputs import Job, find_inputs
+from gazeline_training.work import progress, usable_cores
 
 FORMAT_VERSION = 1
 INDEX_FILE = "cache.json"
@@ -46,9 +45,9 @@ def cached(folder: Path, root: Path, cut: Cut, labels_required: bool = True) -> 
         if (index.get("format_version"), index.get("cut")) != (FORMAT_VERSION, cut.__name__):
             raise GazelineError(f"{folder}: this cache was cut for another recipe or version")
         return folder
-    inputs = find_inputs(folder, labels_required)
+    files, jobs = find_inputs(folder, labels_required)
     stamp = hashlib.sha256(f"{FORMAT_VERSION}{inspect.getsource(cut)}".encode())
-    for file in inputs.files:
+    for file in files:
         status = file.stat()
         stamp.update(os.fsencode(f"{file.name} {status.st_size} {status.st_mtime_ns}"))
     place = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:12]
@@ -60,7 +59,7 @@ def cached(folder: Path, root: Path, cut: Cut, labels_required: bool = True) -> 
             shutil.rmtree(cache, ignore_errors=True)
             cache.mkdir()
             index = {"format_version": FORMAT_VERSION, "name": folder.resolve().name, "cut": cut.__name__}
-            index |= {"stamp": stamp.hexdigest(), "pictures": _fill(cache, folder, inputs.jobs, cut)}
+            index |= {"stamp": stamp.hexdigest(), "pictures": _fill(cache, folder, jobs, cut)}
             # The index comes last and whole, so a cache that was interrupted is cut again.
             write_atomically(cache / INDEX_FILE, json.dumps(index))
     return cache

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -14,13 +13,13 @@ from gazeline_training.datasets.augment import AugmentSettings, degrade, tracked
 from gazeline_training.datasets.average_relief import average_relief_mm
 from gazeline_training.datasets.batches import Batch
 from gazeline_training.datasets.clips import Clips, cut_clips
+from gazeline_training.settings import Settings
 
 
-@dataclass(frozen=True)
-class ClipAugmentSettings:
-    """A name without a unit is the share of clips that get that fault."""
+class ClipAugmentSettings(Settings):
+    """A name without a unit is the share of clips that get that augmentation."""
 
-    grey: AugmentSettings = field(default_factory=AugmentSettings)
+    grey: AugmentSettings = AugmentSettings()
     """Its strength scales the shares here too."""
     spared: float = 0.7
     """Faces that the face stage found have a real camera's faults already. This share gets no more in grey."""

@@ -9,9 +9,9 @@ from torch.nn import functional
 
 from gazeline.gaze.dual_model import LONGEST_GAP_S
 from gazeline.gaze.planes import PLANES_SIZE_PX
+from gazeline_training.angles import rolled
 from gazeline_training.datasets.batches import Batch
 from gazeline_training.datasets.strips import EYE_SPACING_PX, MIDDLE_X_PX, MIDDLE_Y_PX, cut_strips, eye_middles_px
-from gazeline_training.networks.angles import rolled
 
 USUAL_INTERVAL_S = 1 / 30
 

@@ -1,4 +1,4 @@
-"""What the eye recipes keep of each observed row."""
+"""What the recipes keep of each observed row. The names of the arrays are stored in caches."""
 
 from collections.abc import Callable
 
@@ -6,19 +6,15 @@ import cv2
 import numpy as np
 
 from gazeline.face.observation import Observation
-from gazeline.geometry.angles import to_direction
+from gazeline.gaze.planes import crop_planes
+from gazeline.geometry.angles import head_rotation, to_direction
 from gazeline.geometry.normalisation import Normalisation
 from gazeline.labelled.row import Row
 from gazeline.sources.frame import Frame
+from gazeline_training.labels import LANDMARK_COLUMNS, LANDMARKS, SIDES
 
 Cut = Callable[[Observation, Row, Frame], dict[str, np.ndarray]]
 """A module-level function. Each array must have the same shape and type for every row."""
-
-SIDES = ("right", "left")
-MARKS = ("outer", "inner", "iris", "ball", "upper_lid", "lower_lid", "iris_outer", "iris_inner")
-"""The points of each eye that training can learn from. `ball` is the eyeball's centre."""
-MARK_COLUMNS = tuple(f"{side}_{mark}_{axis}_px" for side in SIDES for mark in MARKS[2:] for axis in "xy")
-"""The corners are the Observation's."""
 
 
 def grey_crop(observation: Observation, row: Row, frame: Frame) -> dict[str, np.ndarray]:
@@ -30,21 +26,34 @@ def grey_crop(observation: Observation, row: Row, frame: Frame) -> dict[str, np.
         "openness": [row.extra.get(f"{side}_openness", np.nan) for side in SIDES],
     }
     grey = cv2.cvtColor(observation.crop, cv2.COLOR_BGR2GRAY)
-    # Labels stay in memory, and marks are half of them. An eighth of a pixel is fine enough.
-    marks_px = _marks_px(observation, row, frame).astype(np.float16)
-    return {"grey": grey, "marks_px": marks_px} | {
+    # Labels stay in memory, and landmarks are half of them. An eighth of a pixel is fine enough.
+    landmarks_px = _landmarks_px(observation, row, frame).astype(np.float16)
+    return {"grey": grey, "marks_px": landmarks_px} | {
         name: np.asarray(value, np.float32) for name, value in labels.items()
     }
 
 
-def _marks_px(observation: Observation, row: Row, frame: Frame) -> np.ndarray:
-    """(2, marks, 2) in the crop."""
-    marks_px = np.array([row.extra.get(name, np.nan) for name in MARK_COLUMNS]).reshape(-1, 2)
-    if not (known := np.isfinite(marks_px).all(1)).any():
-        return np.full((2, len(MARKS), 2), np.nan)
+def colour_and_depth(observation: Observation, row: Row, frame: Frame) -> dict[str, np.ndarray]:
+    """`grey_crop`, with the planes, the head's own x axis in crop axes, and whether the face stage found the face."""
+    head_deg = np.array([row.head_yaw_deg, row.extra.get("head_pitch_deg"), row.extra.get("head_roll_deg")], float)
+    head_to_camera = head_rotation(*np.radians(head_deg)) if np.isfinite(head_deg).all() else observation.head_to_camera
+    return {
+        **grey_crop(observation, row, frame),
+        "planes": crop_planes(observation),
+        "across": (observation.camera_to_crop @ head_to_camera[:, 0]).astype(np.float32),
+        "tracked": np.array(row.corners_px is None),
+        "has_depth": np.array(frame.depth_mm is not None),
+    }
+
+
+def _landmarks_px(observation: Observation, row: Row, frame: Frame) -> np.ndarray:
+    """(2, landmarks, 2) in the crop."""
+    landmarks_px = np.array([row.extra.get(name, np.nan) for name in LANDMARK_COLUMNS]).reshape(-1, 2)
+    if not (known := np.isfinite(landmarks_px).all(1)).any():
+        return np.full((2, len(LANDMARKS), 2), np.nan)
     view = Normalisation.facing(frame.camera, observation.origin_mm, observation.head_to_camera)
-    marks_px[known] = view.to_crop_px(marks_px[known])
-    return np.hstack([observation.crop_corners_px[[[0, 1], [3, 2]]], marks_px.reshape(2, -1, 2)])
+    landmarks_px[known] = view.to_crop_px(landmarks_px[known])
+    return np.hstack([observation.crop_corners_px[[[0, 1], [3, 2]]], landmarks_px.reshape(2, -1, 2)])
 
 
 def _nose(observation: Observation, row: Row) -> np.ndarray:

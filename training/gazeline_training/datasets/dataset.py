@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.storage.files import home_dir
+from gazeline.storage.folders import home_dir
 from gazeline_training.datasets.cache import cached, read_index
 from gazeline_training.datasets.cuts import Cut, grey_crop
 

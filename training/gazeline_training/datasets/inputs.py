@@ -1,7 +1,7 @@
 """The folders that a recipe is given, divided into jobs that each yield faces."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -23,13 +23,8 @@ VIDEO_STEP_S = 0.1
 FACES_IN_A_VIDEO = 4
 
 Job = Callable[[], Iterator[tuple[Observation | None, Row, Frame]]]
-
-
-@dataclass(frozen=True)
-class Inputs:
-    files: Iterator[Path]
-    """Everything that the jobs read."""
-    jobs: list[Job]
+Inputs = tuple[Iterator[Path], list[Job]]
+"""Every file that the jobs read, and the jobs."""
 
 
 def find_inputs(path: Path, labels_required: bool) -> Inputs:
@@ -41,11 +36,10 @@ def find_inputs(path: Path, labels_required: bool) -> Inputs:
     videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
     if not photographs and not videos:
         raise GazelineError(f"{path}: holds no {LABELS_FILE}, photographs or videos")
-    groups = [
-        photographs[start : start + PHOTOGRAPHS_IN_A_JOB] for start in range(0, len(photographs), PHOTOGRAPHS_IN_A_JOB)
-    ]
+    starts = range(0, len(photographs), PHOTOGRAPHS_IN_A_JOB)
+    groups = [photographs[start : start + PHOTOGRAPHS_IN_A_JOB] for start in starts]
     jobs: list[Job] = [partial(_unlabelled_faces, path, group) for group in groups + [[video] for video in videos]]
-    return Inputs(iter(photographs + videos), jobs)
+    return iter(photographs + videos), jobs
 
 
 def _labelled_inputs(folder: LabelledFolder) -> Inputs:
@@ -61,7 +55,7 @@ def _labelled_inputs(folder: LabelledFolder) -> Inputs:
         jobs.append(partial(_labelled_faces, replace(folder, rows=own)))
     columns = (table.text.get(column, ()) for column in ("file", "depth_file", "camera_file"))
     names = chain([LABELS_FILE, CAMERA_FILE if (folder.path / CAMERA_FILE).exists() else ""], *columns)
-    return Inputs((folder.locate(name) for name in names if name), jobs)
+    return (folder.locate(name) for name in names if name), jobs
 
 
 def _labelled_faces(folder: LabelledFolder) -> Iterator[tuple[Observation | None, Row, Frame]]:

@@ -1,15 +1,14 @@
 """Who is held out of training. Always whole subjects: frames of one person are too much alike to test on."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from gazeline.errors import GazelineError
+from gazeline_training.settings import Settings
 
 
-@dataclass(frozen=True)
-class SplitSettings:
+class SplitSettings(Settings):
     kind: Literal["hold-out", "k-fold", "leave-one-out", "none"] = "hold-out"
     share: float = 0.05
     """The share of subjects that `hold-out` keeps back, unless `subjects` names them."""

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gazeline.gaze.strip import STRIP_EYES_PX, STRIP_SIZE_PX
-from gazeline_training.networks.angles import rolled, to_angles_rad
+from gazeline_training.angles import rolled, to_angles_rad
 
 EYE_SPACING_PX = float(STRIP_EYES_PX[1, 0] - STRIP_EYES_PX[0, 0])
 MIDDLE_X_PX, MIDDLE_Y_PX = STRIP_EYES_PX.mean(0).tolist()
@@ -20,8 +20,8 @@ class Strips(NamedTuple):
     """(B, 96, 192) grey levels."""
     angles_rad: Tensor
     head_angles_rad: Tensor
-    marks_px: Tensor
-    """(B, 2, marks, 2): from where the strip has each eye's middle."""
+    landmarks_px: Tensor
+    """(B, 2, landmarks, 2): from where the strip has each eye's middle."""
     openness: Tensor
 
 
@@ -54,6 +54,6 @@ def cut_strips(batch: dict[str, Tensor], eyes_px: Tensor | None = None) -> Strip
         pictures=resample(batch["grey"].float(), origin, across, down),
         angles_rad=angles_rad[0],
         head_angles_rad=angles_rad[1],
-        marks_px=((batch["marks_px"] - eyes_px[:, :, None])[..., None, :] * to_strip[:, None, None]).sum(4),
+        landmarks_px=((batch["marks_px"] - eyes_px[:, :, None])[..., None, :] * to_strip[:, None, None]).sum(4),
         openness=batch["openness"],
     )

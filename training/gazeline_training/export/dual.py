@@ -12,12 +12,11 @@ from torch import Tensor, nn
 
 from gazeline.errors import GazelineError
 from gazeline.runtime import Network
-from gazeline.storage.files import write_atomically
+from gazeline.storage.atomic import write_atomically
 from gazeline_training.export import eye, int8
-from gazeline_training.export.weights import export, load_weights, read_export
+from gazeline_training.export.weights import describe, export, load_weights, read_export
 from gazeline_training.networks.dual import STATE_SIZE, DualNetwork, DualNetworkSettings
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
-from gazeline_training.recipes.settings import as_plain, updated
 
 DUAL_FILE = "dual.onnx"
 FLOAT_FOLDER = "float"
@@ -66,14 +65,8 @@ def export_dual(
     network: DualNetwork, strips: Tensor, planes: Tensor, folder: Path, training_data: str, licence: str
 ) -> None:
     """Write `dual.onnx` with int8 weights, and `float/dual.onnx`; both checked on these two or more frames."""
-    metadata = {
-        "kind": "dual",
-        "network": json.dumps(as_plain(network.settings)),
-        "eye_network": json.dumps(as_plain(network.eye.settings)),
-        "preprocessing": PREPROCESSING,
-        "training_data": training_data,
-        "licence": licence,
-    }
+    metadata = describe("dual", network, PREPROCESSING, training_data, licence)
+    metadata["eye_network"] = network.eye.settings.model_dump_json()
     step, elapsed_s = Step(network).cpu().eval(), torch.full((len(strips),), 1 / 30)
     with torch.no_grad():
         state = step(strips, planes, elapsed_s, torch.zeros(len(strips), STATE_SIZE)).next_state
@@ -85,7 +78,7 @@ def export_dual(
         # Both are about sizes that the trace fixes: a step has one frame, and the state is an input.
         warnings.simplefilter("ignore", torch.jit.TracerWarning)
         warnings.filterwarnings("ignore", "Exporting a model to ONNX with a batch_size other than 1")
-        export(step, inputs, StepOutputs._fields, metadata, plain)
+        export(step, inputs, StepOutputs._fields, plain, metadata)
     model = onnx.load_from_string(plain.read_bytes())
     int8.pack(model, WEIGHTS_ROOM_BYTES)
     path = folder / DUAL_FILE
@@ -100,8 +93,8 @@ def load_dual(path: Path) -> tuple[DualNetwork, dict[str, str]]:
     """The network with its weights expanded, in evaluation mode, and its metadata."""
     stored, metadata = read_export(path, "dual")
     network = DualNetwork(
-        updated(DualNetworkSettings(), json.loads(metadata.get("network", "{}"))),
-        EyeNetwork(updated(EyeNetworkSettings(), json.loads(metadata.get("eye_network", "{}")))),
+        DualNetworkSettings().updated(json.loads(metadata.get("network", "{}"))),
+        EyeNetwork(EyeNetworkSettings().updated(json.loads(metadata.get("eye_network", "{}")))),
     )
     load_weights(Step(network), int8.unpack(stored), path)
     return network.eval(), metadata

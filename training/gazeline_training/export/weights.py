@@ -7,6 +7,7 @@ import io
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -31,12 +32,17 @@ class _Chosen(nn.Module):
         return tuple(getattr(outputs, name) for name in self._names)
 
 
+def describe(kind: str, network: Any, preprocessing: str, training_data: str, licence: str) -> dict[str, str]:
+    about = {"preprocessing": preprocessing, "training_data": training_data, "licence": licence}
+    return {"kind": kind, "network": network.settings.model_dump_json(), **about}
+
+
 def export(
-    network: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str], metadata: Mapping[str, str], path: Path
+    network: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str], path: Path, metadata: Mapping[str, str]
 ) -> None:
     """Write `path`, but only if onnxruntime gives torch's answers for `inputs`, which are batches of two or more.
 
-    The network returns a named tuple, of which `outputs` are kept. `metadata` must name the model's `kind`.
+    The network returns a named tuple, of which `outputs` are kept. `metadata` is from `describe`.
     """
     chosen = _Chosen(network, outputs).cpu().eval()
     stream = io.BytesIO()

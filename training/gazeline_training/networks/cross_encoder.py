@@ -1,6 +1,5 @@
 """The Cross-Encoder (Sun, Zeng, Shan and Chen, 2021): an auto-encoder whose code is split into gaze and eye."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -8,19 +7,18 @@ from torch import Tensor, nn
 
 from gazeline.gaze.strip import PATCH_SIZE_PX
 from gazeline_training.networks.encoders import EncoderSettings, build_encoder, standardise
+from gazeline_training.settings import Settings
 
 
-@dataclass(frozen=True)
-class SplitEncoderSettings:
-    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+class SplitEncoderSettings(Settings):
+    encoder: EncoderSettings = EncoderSettings()
     gaze_features: int = 15
     eye_features: int = 32
     equalise: bool = False
     """Whether patches have their histograms equalised before they come in."""
 
 
-@dataclass(frozen=True)
-class DecoderSettings:
+class DecoderSettings(Settings):
     width: int = 32
     growth: int = 16
     layers: int = 1

@@ -5,7 +5,6 @@ network, so it starts as good as that network and has only to learn what colour,
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import torch
@@ -16,6 +15,7 @@ from gazeline.errors import GazelineError
 from gazeline_training.networks import recent
 from gazeline_training.networks.eye import EyeNetwork, EyeOutputs
 from gazeline_training.networks.streams import FEATURES, Stream, colour_pictures, depth_pictures
+from gazeline_training.settings import Settings
 
 LAYERS = 2
 HIDDEN = 512
@@ -30,8 +30,7 @@ _HEAD_HINT_RAD = math.radians(8)
 _STEP_HINT_RAD = math.radians(3)
 
 
-@dataclass(frozen=True)
-class DualNetworkSettings:
+class DualNetworkSettings(Settings):
     colour_px: tuple[int, ...] = (128, 64)
     depth_px: tuple[int, ...] = (64, 40)
     corrects_eye: bool = True
@@ -44,7 +43,7 @@ class DualNetworkSettings:
     learns each training person's bias by heart."""
     dropout: float = 0.1
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, context: object) -> None:
         if any(len(size_px) != 2 or min(size_px) < 32 for size_px in (self.colour_px, self.depth_px)):
             raise GazelineError("a stream's size is a width and a height, each at least 32")
         if self.bins < 2 or self.reach_deg <= 0 or self.dropout >= 1:

@@ -1,6 +1,5 @@
 """Encoders that turn a small grey picture into a vector."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import torch
@@ -8,10 +7,10 @@ from torch import Tensor, nn
 
 from gazeline.errors import GazelineError
 from gazeline.gaze.strip import PATCH_SIZE_PX
+from gazeline_training.settings import Settings
 
 
-@dataclass(frozen=True)
-class EncoderSettings:
+class EncoderSettings(Settings):
     kind: Literal["compact", "resnet18"] = "compact"
     widths: tuple[int, ...] = (32, 48, 96, 128)
     """Channels in each stage of the compact encoder. Every stage halves the picture."""
@@ -19,7 +18,7 @@ class EncoderSettings:
     """Residual blocks in each stage."""
     outputs: int = 192
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, context: object) -> None:
         if len(self.widths) != len(self.depths) or len(self.widths) < 3 or min(self.widths) < 1:
             raise GazelineError("an encoder needs at least three stages, and one positive width for each of its depths")
 

@@ -1,6 +1,5 @@
 """The eye network: a strip in, gaze and its expected error out."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -9,8 +8,9 @@ from torch.nn import functional
 
 from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, STRIP_SIZE_PX
 from gazeline_training.networks.encoders import EncoderSettings, build_encoder, standardise
-from gazeline_training.networks.marks import SHAPE_SIZE, MarkFinder
-from gazeline_training.networks.opinions import Opinions
+from gazeline_training.networks.ensemble import Ensemble
+from gazeline_training.networks.landmarks import SHAPE_SIZE, LandmarkFinder
+from gazeline_training.settings import Settings
 
 CONTEXT_SHRINK = 3
 MAIN, POOLED = 0, 1
@@ -20,14 +20,13 @@ USUAL_LOG_ERROR = -2.0
 USUAL_OPENNESS_LOGIT = 3.0
 
 
-@dataclass(frozen=True)
-class EyeNetworkSettings:
-    encoder: EncoderSettings = field(default_factory=EncoderSettings)
-    context: EncoderSettings = field(default=EncoderSettings(widths=(16, 32, 48, 64), depths=(0, 0, 0, 0), outputs=64))
+class EyeNetworkSettings(Settings):
+    encoder: EncoderSettings = EncoderSettings()
+    context: EncoderSettings = EncoderSettings(widths=(16, 32, 48, 64), depths=(0, 0, 0, 0), outputs=64)
     hidden: int = 192
     features: int = 128
     opinions: bool = True
-    """Whether to add the two readings of `opinions.py`, which need labelled marks to learn from."""
+    """Whether to add the two readings of `ensemble.py`, which need labelled landmarks to learn from."""
 
 
 class EyeOutputs(NamedTuple):
@@ -45,10 +44,10 @@ class EyeOutputs(NamedTuple):
     readings_rad: Tensor
     """(B, 2, readings, 2): each eye's main, pooled and outline reading, whose mean is its angles."""
     head_angles_rad: Tensor
-    marks_px: Tensor
-    """(B, 2, marks, 2), from where the strip has the eye's middle."""
-    mark_scores: Tensor
-    """(B, 2, marks, cells), over each patch as the encoder sees it: the left eye's is mirrored."""
+    landmarks_px: Tensor
+    """(B, 2, landmarks, 2), from where the strip has the eye's middle."""
+    landmark_scores: Tensor
+    """(B, 2, landmarks, cells), over each patch as the encoder sees it: the left eye's is mirrored."""
 
 
 def eye_patches(strips: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,8 +70,9 @@ class EyeNetwork(nn.Module):
         width_px, height_px = STRIP_SIZE_PX
         self.encoder = build_encoder(settings.encoder)
         self.context = build_encoder(settings.context, (width_px // CONTEXT_SHRINK, height_px // CONTEXT_SHRINK))
-        self.marks = MarkFinder(*self.encoder.widths[1:3])
-        self.opinions = Opinions(self.encoder.widths[1]) if settings.opinions else None
+        # `marks` and `opinions` are the names that stored weights and settings have.
+        self.marks = LandmarkFinder(*self.encoder.widths[1:3])
+        self.opinions = Ensemble(self.encoder.widths[1]) if settings.opinions else None
         self.mix = nn.Sequential(
             nn.Linear(settings.encoder.outputs + settings.context.outputs + SHAPE_SIZE, settings.hidden),
             nn.SiLU(),
@@ -87,16 +87,16 @@ class EyeNetwork(nn.Module):
         """`strips` is (B, 96, 192), in grey levels from 0 to 255."""
         context = functional.avg_pool2d(strips[:, None], CONTEXT_SHRINK)[:, 0]
         maps = self.encoder.maps(_as_right_eyes(*eye_patches(strips)))
-        marks = self.marks(*maps[1:3])
+        landmarks = self.marks(*maps[1:3])
         seen = [self.encoder.top(maps[-1]), self.context(_as_right_eyes(context, context))]
         # bfloat16 has steps of a tenth of a degree, so the last layers keep full precision.
         with torch.autocast(strips.device.type, enabled=False):
-            features = self.mix(torch.cat([torch.cat(seen, 1).float(), marks.shape()], 1))
+            features = self.mix(torch.cat([torch.cat(seen, 1).float(), landmarks.shape()], 1))
             raw = self.read(features)
             gaze, head, log_error, log_shared, openness = raw.reshape(-1, 2, 7).split([2, 2, 1, 1, 1], 2)
             readings = gaze[:, :, None]
             if self.opinions:
-                readings = torch.cat([readings, self.opinions(marks, maps[1], raw[:, 2:4]).reshape(-1, 2, 2, 2)], 2)
+                readings = torch.cat([readings, self.opinions(landmarks, maps[1], raw[:, 2:4]).reshape(-1, 2, 2, 2)], 2)
             readings_rad = readings * (self.unmirror[:, None] * ANGLE_SCALE_RAD)
             eye_angles_rad = readings_rad.mean(2)
             eye_error_rad = (log_error[..., 0] + USUAL_LOG_ERROR).exp()
@@ -112,8 +112,9 @@ class EyeNetwork(nn.Module):
                 features=features.reshape(-1, 2, self.settings.features),
                 readings_rad=readings_rad,
                 head_angles_rad=head * self.unmirror * ANGLE_SCALE_RAD,
-                marks_px=marks.places_px.reshape(-1, 2, *marks.places_px.shape[1:]) * self.unmirror[:, None],
-                mark_scores=marks.scores.reshape(-1, 2, *marks.scores.shape[1:]),
+                landmarks_px=landmarks.places_px.reshape(-1, 2, *landmarks.places_px.shape[1:])
+                * self.unmirror[:, None],
+                landmark_scores=landmarks.scores.reshape(-1, 2, *landmarks.scores.shape[1:]),
             )
 
     def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -1,53 +1,44 @@
 """What `--pretrained` means."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from gazeline.errors import GazelineError
 from gazeline.runtime import SHIPPED_MODELS
-from gazeline_training.export.encoder import ENCODER_FILE, load_encoder
-from gazeline_training.export.eye import EYE_FILE, load_eye
-from gazeline_training.networks.cross_encoder import SplitEncoder, SplitEncoderSettings
-from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
+from gazeline_training.export.dual import DUAL_FILE, load_dual
+from gazeline_training.export.eye import ENCODER_FILE, EYE_FILE, load_encoder, load_eye
 
-SHIPPED = ("shipped", "eye")
-
-_Network = TypeVar("_Network", EyeNetwork, SplitEncoder)
+_LOADERS = {EYE_FILE: load_eye, ENCODER_FILE: load_encoder, DUAL_FILE: load_dual}
 
 
-def pretrained_file(pretrained: str) -> Path:
-    """The `eye.onnx` or `encoder.onnx` of a run's folder, or the shipped eye model."""
-    if pretrained in SHIPPED and not Path(pretrained).is_dir():
-        return SHIPPED_MODELS / EYE_FILE
-    for name in (EYE_FILE, ENCODER_FILE):
-        if (Path(pretrained) / name).is_file():
-            return Path(pretrained) / name
-    raise GazelineError(f"{pretrained}: --pretrained is `shipped`, or a folder that holds {EYE_FILE} or {ENCODER_FILE}")
+class Pretrained(NamedTuple):
+    network: Any
+    metadata: dict[str, str]
+
+    @property
+    def history(self) -> str:
+        kind = "a dual" if self.metadata["kind"] == "dual" else f"an {self.metadata['kind']}"
+        return f"Started from {kind} model that learned from: {self.metadata.get('training_data')}"
 
 
-def starting_network(pretrained: str, settings: EyeNetworkSettings) -> tuple[EyeNetwork, str]:
-    """The network to train, and a sentence on what it has learned from. Pretrained parts keep their own shape."""
-    return _starting(pretrained, EyeNetwork, settings)
+def load_pretrained(name: str, files: Sequence[str]) -> Pretrained:
+    """The first of `files` in a run's folder, or among the `shipped` models. `eye` is the shipped eye model."""
+    folder = Path(name)
+    if name in ("shipped", "eye") and not folder.is_dir():
+        folder, files = SHIPPED_MODELS, [EYE_FILE] if name == "eye" else files
+    for file in files:
+        if (folder / file).is_file():
+            return Pretrained(*_LOADERS[file](folder / file))
+    raise GazelineError(f"{name}: --pretrained is `shipped`, or a folder that holds {' or '.join(files)}")
 
 
-def starting_encoder(pretrained: str, settings: SplitEncoderSettings) -> tuple[SplitEncoder, str]:
-    """As `starting_network`, for the Cross-Encoder. Its decoder always starts afresh."""
-    return _starting(pretrained, SplitEncoder, settings)
-
-
-def _starting(pretrained: str, kind: type[_Network], settings: Any) -> tuple[_Network, str]:
-    """A network of the other kind lends only its encoder."""
-    if not pretrained:
-        return kind(settings), ""
-    path = pretrained_file(pretrained)
-    earlier, metadata = load_eye(path) if path.name == EYE_FILE else load_encoder(path)
-    if isinstance(earlier, kind):
-        network = earlier
-    else:
-        network = kind(replace(settings, encoder=earlier.settings.encoder))
-        network.encoder = earlier.encoder
-    return (
-        network.train(),
-        f"Started from an {metadata['kind']} model that learned from: {metadata.get('training_data')}",
-    )
+def with_pretrained_encoder(kind: Any, shape: Any, earlier: Pretrained | None) -> tuple[Any, str]:
+    """An eye network or a split encoder, and its history. An earlier network of the other kind lends its encoder."""
+    if earlier is None:
+        return kind(shape), ""
+    if isinstance(earlier.network, kind):
+        return earlier.network, earlier.history
+    network = kind(shape.updated({"encoder": earlier.network.settings.encoder.model_dump()}))
+    network.encoder = earlier.network.encoder
+    return network, earlier.history

@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any, ClassVar
 
 import lightning
 import numpy as np
@@ -12,14 +13,23 @@ import torch
 from torch import Tensor, nn
 
 from gazeline_training.datasets.batches import Batch, Loader, shuffled
+from gazeline_training.datasets.cuts import Cut, grey_crop
 from gazeline_training.datasets.dataset import Dataset
+from gazeline_training.export.eye import ENCODER_FILE, EYE_FILE
 from gazeline_training.recipes.optimiser import Muon
+from gazeline_training.recipes.pretrained import Pretrained
 from gazeline_training.recipes.settings import RunSettings
 
 HELD_OUT_BATCH = 256
 
 
 class Recipe(lightning.LightningModule):
+    cut: ClassVar[Cut] = grey_crop
+    needs_gaze = True
+    """If so, a row without a gaze direction is never among `rows` or `held_out`."""
+    starts_from: tuple[str, ...] = (EYE_FILE, ENCODER_FILE)
+    """The files that `pretrained` may hold, best first."""
+
     def __init__(
         self, network: nn.Module, settings: RunSettings, dataset: Dataset, rows: np.ndarray, held_out: np.ndarray
     ) -> None:
@@ -28,6 +38,14 @@ class Recipe(lightning.LightningModule):
         self.latest: dict[str, Tensor] = {}
         """The last step's losses, still on the device."""
         self._batches: Generator[Batch, None, None] | None = None
+
+    @staticmethod
+    def start(settings: Any, dataset: Dataset, earlier: Pretrained | None) -> tuple[Any, str]:
+        """The network to train, and a sentence on what it has learned from. Refuses data that will not do."""
+        raise NotImplementedError
+
+    def export(self, folder: Path, training_data: str) -> None:
+        raise NotImplementedError
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """Curves to draw. The one named `loss` is minimised."""
@@ -44,10 +62,6 @@ class Recipe(lightning.LightningModule):
     def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The rows to load for the ones drawn: with their partners, say, or the frames that follow them."""
         return rows
-
-    def provenance(self, earlier_data: str) -> str:
-        """What the network has learned from, for its metadata."""
-        return " ".join(filter(None, [self.settings.about_data, f"{self.dataset.describe(self.rows)}.", earlier_data]))
 
     def autocast(self) -> torch.autocast:
         """For the network alone. Geometry, augmentation and losses need full precision."""

@@ -5,9 +5,8 @@ import logging
 import os
 import pickle
 import warnings
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -18,27 +17,34 @@ from lightning.pytorch.plugins.environments import LightningEnvironment, TorchEl
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from gazeline.errors import GazelineError
-from gazeline_training.datasets.dataset import Dataset
+from gazeline_training.datasets.dataset import Dataset, open_dataset
 from gazeline_training.datasets.splits import held_out_subjects
 from gazeline_training.recipes.monitor import CHECKPOINT_FILE, Monitor, inspect
+from gazeline_training.recipes.pretrained import load_pretrained
 from gazeline_training.recipes.recipe import Recipe
-from gazeline_training.recipes.settings import RunSettings, as_plain, load_settings, save_settings
+from gazeline_training.recipes.settings import RunSettings, load_settings, save_settings
 
 SETTINGS_FILE = "settings.yaml"
 RESULTS_FILE = "results.json"
 MAY_CHANGE_ON_RESUMING = ("steps", "device", "processes", "cache", "gpu_cache_share", "checkpoint_every")
 
 Results = dict[str, Any]
-Fold = Callable[[np.ndarray, np.ndarray, Path], dict[str, float]]
-"""Trains on some rows, scores others, and leaves its model in a folder."""
+
+log = logging.getLogger(__name__)
 
 
 def is_first_process() -> bool:
     return not TorchElasticEnvironment.detect() or os.environ["RANK"] == "0"
 
 
-def run_folds(settings: RunSettings, dataset: Dataset, usable: np.ndarray, out: Path, train_fold: Fold) -> Results:
-    """Split the usable rows by subject and train. Several folds go to `fold-N` under `out`, one to `out` itself."""
+def train(kind: type[Recipe], settings: RunSettings, out: Path) -> Results:
+    """Split the rows by subject, train or resume, and export. Several folds go to `fold-N` under `out`."""
+    torch.manual_seed(settings.seed)
+    earlier = load_pretrained(settings.pretrained, kind.starts_from) if settings.pretrained else None
+    dataset = open_dataset(settings.data, settings.cache, kind.cut, kind.needs_gaze)
+    usable = _rows_with_gaze(dataset, settings) if kind.needs_gaze else np.arange(len(dataset))
+    start, history = kind.start(settings, dataset, earlier)
+    settings = settings.updated({"network": start.settings.model_dump()})  # Pretrained parts keep their own shape.
     if len(settings.repeats) not in (0, len(dataset.names)):
         raise GazelineError(f"repeats needs one number for each of the {len(dataset.names)} data folders")
     repeats = np.array(settings.repeats or [1] * len(dataset.names))[dataset.folders[usable]]
@@ -55,13 +61,27 @@ def run_folds(settings: RunSettings, dataset: Dataset, usable: np.ndarray, out: 
             raise GazelineError("the split leaves nothing to train on")
         folder = out if len(splits) == 1 else out / f"fold-{number}"
         folder.mkdir(exist_ok=True)
-        torch.manual_seed(settings.seed)
-        scores = train_fold(rows, usable[held], folder)
+        with torch.random.fork_rng(devices=[]):  # So that a fold starts alike, alone or after others.
+            recipe = kind(deepcopy(start).train(), settings, dataset, rows, usable[held])
+            scores = fit(recipe, folder)
+            if is_first_process():
+                recipe.export(folder, f"{settings.about_data} {dataset.describe(rows)}. {history}".strip())
         folds.append({"fold": number, "held_out": names.tolist(), "rows": int(held.sum()), "scores": scores})
     results = {"format_version": 1, "scores": _pooled(folds), "folds": folds}
     if is_first_process():
         (out / RESULTS_FILE).write_text(json.dumps(results, indent=1), encoding="utf-8")
     return results
+
+
+def _rows_with_gaze(dataset: Dataset, settings: RunSettings) -> np.ndarray:
+    labelled = np.isfinite(dataset.labels["gaze"][:, 0])
+    for folder, name in enumerate(settings.data):
+        own = labelled[dataset.folders == folder]
+        if not own.any():
+            raise GazelineError(f"{name}: training needs gaze_x, gaze_y and gaze_z; screen targets are not enough")
+        if not own.all():
+            log.warning("%s: left out %d rows that have no gaze direction", name, (~own).sum())
+    return np.flatnonzero(labelled)
 
 
 def _pooled(folds: list[Results]) -> dict[str, float]:
@@ -72,15 +92,15 @@ def _pooled(folds: list[Results]) -> dict[str, float]:
 
 def _claim(out: Path, settings: RunSettings) -> None:
     """Save the settings, unless that would mix this run with another that is already there."""
-    settings = replace(settings, data=tuple(str(Path(folder).resolve()) for folder in settings.data))
+    settings = settings.updated({"data": [str(Path(folder).resolve()) for folder in settings.data]})
     saved = out / SETTINGS_FILE
     if any(out.glob(CHECKPOINT_FILE)) or any(out.glob(f"*/{CHECKPOINT_FILE}")):
         try:
-            before = as_plain(load_settings(settings, saved))
+            before = load_settings(settings, saved)
         except GazelineError:
             raise GazelineError(f"{out}: holds another run; choose another --out") from None
-        for name, value in as_plain(settings).items():
-            if name not in MAY_CHANGE_ON_RESUMING and before[name] != value:
+        for name, value in settings:
+            if name not in MAY_CHANGE_ON_RESUMING and getattr(before, name) != value:
                 raise GazelineError(f"{out}: holds a run whose setting `{name}` differs; choose another --out")
     elif any(out.glob("*.onnx")):
         raise GazelineError(f"{out}: holds a model that training would replace; choose another --out")
@@ -129,14 +149,10 @@ def _check_checkpoint(path: Path, recipe: Recipe) -> None:
         raise GazelineError(f"{path}: damaged, or not a checkpoint of this run; delete it to start again") from None
 
 
-def _accelerator(settings: RunSettings) -> str:
+def _placement(settings: RunSettings) -> dict[str, Any]:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise GazelineError("CUDA is not available: torch sees no GPU")
-    return "cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu"
-
-
-def _placement(settings: RunSettings) -> dict[str, Any]:
-    accelerator = _accelerator(settings)
+    accelerator = "cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu"
     if TorchElasticEnvironment.detect():
         local = int(os.environ["LOCAL_WORLD_SIZE"])
         machines = int(os.environ["WORLD_SIZE"]) // local

@@ -14,7 +14,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from gazeline.errors import GazelineError, describe
-from gazeline.storage.files import write_atomically
+from gazeline.storage.atomic import write_atomically
 from gazeline_training.synthesis.head_model import HeadModel, head_model_files, read_head_model
 from gazeline_training.synthesis.portraits import Portraits, read_portraits
 from gazeline_training.synthesis.rig import Rig

@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,9 @@ import pooch
 from platformdirs import user_cache_path
 from requests import HTTPError, RequestException
 
-from gazeline.cli.console import progress, say
 from gazeline.errors import GazelineError
-from gazeline.storage.files import write_atomically
+from gazeline.storage.atomic import write_atomically
+from gazeline_training.work import progress
 
 _FACE_KIT = "https://raw.githubusercontent.com/ICT-VGL/ICT-FaceKit/da5f95a607f5e6b37755b38d3385d7f2853732e5"
 _LONDON = "https://raw.githubusercontent.com/debruine/webmorphR.stim/fa8b78fda2d659bb74ce62fcd99c4407551d2a77"
@@ -56,9 +57,10 @@ def download_assets() -> Path:
     folder, files = user_cache_path("gazeline") / "assets", published_files()
     if missing := [file for file in files if not file.is_in(folder)]:
         size_mb = sum(file.size_bytes for file in missing) / 1e6
-        say(
+        print(
             f"Downloading the renderer's assets (ICT FaceKit, the London faces, Poly Haven's lighting) into {folder}: "
-            f"{len(missing)} of {len(files)} files, {size_mb:.1f} MB"
+            f"{len(missing)} of {len(files)} files, {size_mb:.1f} MB",
+            file=sys.stderr,
         )
         pooch.get_logger().setLevel(logging.WARNING)  # or it gives each file a line
         with ThreadPoolExecutor(_CONNECTIONS, "gazeline-download") as pool:

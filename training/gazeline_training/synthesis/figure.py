@@ -9,8 +9,8 @@ from gazeline.geometry.camera import Camera
 from gazeline_training.synthesis.assets import Assets
 from gazeline_training.synthesis.head_model import SIDES
 from gazeline_training.synthesis.lids import lash_lines, move_lids
-from gazeline_training.synthesis.looks import Glasses
-from gazeline_training.synthesis.person import Person
+from gazeline_training.synthesis.materials import Glasses
+from gazeline_training.synthesis.person import Avatar
 from gazeline_training.synthesis.pose import Pose
 from gazeline_training.synthesis.room import FLIP
 
@@ -31,7 +31,7 @@ class Figure:
         return (points_mm - self.camera_mm) @ self.model_to_camera.T
 
 
-def pose_figure(assets: Assets, person: Person, pose: Pose) -> Figure:
+def pose_figure(assets: Assets, person: Avatar, pose: Pose) -> Figure:
     model_to_camera = pose.head_to_camera * FLIP
     camera_mm = person.origin_mm - np.asarray(pose.origin_mm) @ model_to_camera
     eyeballs = person.eyeballs
@@ -50,24 +50,26 @@ def pose_figure(assets: Assets, person: Person, pose: Pose) -> Figure:
     return Figure(model_to_camera, camera_mm, vertices, centres, turns, irises, lashes)
 
 
-def project_marks(assets: Assets, person: Person, figure: Figure, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """The lenses' optical centres, and (2, 8, 2) marks of each eye as they are seen through them.
+def project_landmarks(assets: Assets, person: Avatar, figure: Figure, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+    """The lenses' optical centres, and (2, 8, 2) landmarks of each eye as they are seen through them.
 
-    The marks are the outer and inner corner, the centres of iris and ball, the middles of the upper and lower lid,
+    The landmarks are the outer and inner corner, the centres of iris and ball, the middles of the upper and lower lid,
     and the outer and inner edge of the iris.
     """
     head, vertices, irises = assets.head, figure.vertices_mm, figure.irises_mm
     lids = [vertices[lid[:, lid.shape[1] // 2]] for lid in (head.upper_lids, head.lower_lids)]
     outwards = figure.eye_to_model[..., 0] * SIDES[:, None] * person.eyeballs.iris_radius_mm
-    marks = [*vertices[head.corners.T], irises, figure.eye_centres_mm, *lids, irises + outwards, irises - outwards]
-    marks_mm = figure.in_camera_mm(np.stack(marks, 1))
-    marks_px = camera.project(marks_mm.reshape(-1, 3)).reshape(2, -1, 2)
+    landmarks = [*vertices[head.corners.T], irises, figure.eye_centres_mm, *lids, irises + outwards, irises - outwards]
+    landmarks_mm = figure.in_camera_mm(np.stack(landmarks, 1))
+    landmarks_px = camera.project(landmarks_mm.reshape(-1, 3)).reshape(2, -1, 2)
     if (glasses := person.glasses) is None:
-        return marks_px[:, 2], marks_px
+        return landmarks_px[:, 2], landmarks_px
     lenses_mm = _lens_centres_mm(glasses)
     lenses_px = camera.project(figure.in_camera_mm(lenses_mm))[:, None]
-    behind_mm = (lenses_mm[:, None, 2:] - np.stack(marks, 1)[..., 2:]) / unit(figure.camera_mm - person.origin_mm)[2]
-    return lenses_px[:, 0], lenses_px + (marks_px - lenses_px) / (1 - behind_mm * glasses.power_per_mm)
+    behind_mm = (lenses_mm[:, None, 2:] - np.stack(landmarks, 1)[..., 2:]) / unit(figure.camera_mm - person.origin_mm)[
+        2
+    ]
+    return lenses_px[:, 0], lenses_px + (landmarks_px - lenses_px) / (1 - behind_mm * glasses.power_per_mm)
 
 
 def _lens_centres_mm(glasses: Glasses) -> np.ndarray:

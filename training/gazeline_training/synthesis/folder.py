@@ -17,20 +17,19 @@ from gazeline.errors import GazelineError
 from gazeline.geometry.angles import head_angles_rad
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
-from gazeline.storage.files import write_atomically
-from gazeline_training.cores import usable_cores
-from gazeline_training.datasets.cuts import MARK_COLUMNS
+from gazeline.storage.atomic import write_atomically
+from gazeline_training.labels import LANDMARK_COLUMNS, RENDER_FILE
 from gazeline_training.synthesis.assets import Assets, load_assets
 from gazeline_training.synthesis.behaviour import random_glance, random_sequence
-from gazeline_training.synthesis.person import Person, random_person
+from gazeline_training.synthesis.person import Avatar, random_person
 from gazeline_training.synthesis.renderer import Renderer
 from gazeline_training.synthesis.room import random_room
 from gazeline_training.synthesis.views import EyeView, Photograph, WebcamView
+from gazeline_training.work import usable_cores
 
 STILLS_A_SITTER = 4
 FRAMES_A_SEQUENCE = 48
 FRAME_RATE_HZ = 30
-SETTINGS_FILE = "render.json"
 RENDERER_VERSION = 3
 """Raised when a seed comes to give other pictures, so that no folder is continued with them."""
 
@@ -69,7 +68,7 @@ def render_folder(
 ) -> Generator[int, None, None]:
     """Render until `out` holds `count` frames, giving the number that each step adds; the first is what was there."""
     check_folder(out, job)
-    write_atomically(out / SETTINGS_FILE, job.record)
+    write_atomically(out / RENDER_FILE, job.record)
     save_camera(out, job.view.CAMERA)
     with LabelsWriter(out) as labels:
         starts = range(0, count, job.frames_a_sitter)
@@ -90,7 +89,7 @@ def render_folder(
 
 def check_folder(out: Path, job: Job) -> None:
     """Refuse a folder that holds anything but an earlier part of this job."""
-    settings = out / SETTINGS_FILE
+    settings = out / RENDER_FILE
     if not settings.exists():
         if out.exists() and any(out.iterdir()):
             raise GazelineError(f"{out} holds other files; render into a new or empty folder")
@@ -145,13 +144,13 @@ def _render_sitter(out: Path, pack: Path, job: Job, frames: range) -> list[Row]:
     return rows
 
 
-def _truth(person: Person, photograph: Photograph) -> dict[str, float]:
+def _truth(person: Avatar, photograph: Photograph) -> dict[str, float]:
     pose = photograph.pose
     columns = {
         ("head_yaw_deg", "head_pitch_deg", "head_roll_deg"): np.degrees(head_angles_rad(pose.head_to_camera)),
         ("origin_x_mm", "origin_y_mm", "origin_z_mm"): pose.origin_mm,
         ("right_openness", "left_openness"): 1 - np.broadcast_to(pose.blink, 2),
-        MARK_COLUMNS: photograph.rendered.marks_px[:, 2:].ravel(),
+        LANDMARK_COLUMNS: photograph.rendered.landmarks_px[:, 2:].ravel(),
         ("glasses",): np.array([person.glasses is not None]),
     }
     return {name: float(value) for names, values in columns.items() for name, value in zip(names, values, strict=True)}

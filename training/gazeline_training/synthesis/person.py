@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazeline.geometry.angles import unit
-from gazeline_training.synthesis import looks
+from gazeline_training.synthesis import materials
 from gazeline_training.synthesis.assets import Assets
 from gazeline_training.synthesis.chance import chance, sometimes
 from gazeline_training.synthesis.eyeball import Eyeballs, place_eyeballs
@@ -18,22 +18,22 @@ GROUP_SHARES = {"white": 0.38, "east_asian": 0.3, "black": 0.16, "west_asian": 0
 
 
 @dataclass(frozen=True, eq=False)
-class Person:
+class Avatar:
     vertices_mm: np.ndarray
     normals: np.ndarray
     origin_mm: np.ndarray
     """The mean of the four eye corners."""
     eyeballs: Eyeballs
     lids: Lids
-    skin: looks.Skin
-    eyes: looks.Eyes
-    hair: looks.Hair
-    glasses: looks.Glasses | None
+    skin: materials.Skin
+    eyes: materials.Eyes
+    hair: materials.Hair
+    glasses: materials.Glasses | None
 
 
 def random_person(
     assets: Assets, rng: np.random.Generator, averaged: bool = False, glasses: bool | None = None
-) -> Person:
+) -> Avatar:
     """`averaged` gives a plain head with one of the averaged faces, which are nobody's and may be shown."""
     head, rig, portraits = assets.head, assets.rig, assets.portraits
     identity = rng.normal(0, 0.3 if averaged else 0.9, len(rig.identities_mm)).astype(np.float32)
@@ -44,7 +44,7 @@ def random_person(
     if averaged:
         photo = rng.choice(np.flatnonzero(portraits.averaged))
         margins_mm, fullness = portraits.margins_mm[photo], 0.3
-        skin, eyes, hair = looks.photographed_looks(portraits, photo)
+        skin, eyes, hair = materials.photographed_materials(portraits, photo)
     else:
         photo, other = _draw_photos(portraits, rng)
         share, mirrored = rng.uniform(-0.25, 0.5), chance(rng, 0.5)  # a negative share exaggerates the first face
@@ -53,8 +53,8 @@ def random_person(
         folded = portraits.group[photo] == "east_asian"
         margins_mm = _vary_lids(assets, margins_mm, sometimes(rng, 0.5 if folded else 0.15, 0, 1), rng)
         fullness = rng.uniform(0.3, 1) if folded else sometimes(rng, 0.45, 0, 0.9)
-        skin = looks.random_skin(portraits, np.array([photo, other, max(share, 0)]), mirrored, rng)
-        eyes, hair = looks.random_eyes(portraits, skin, rng), looks.random_hair(portraits, photo, rng)
+        skin = materials.random_skin(portraits, np.array([photo, other, max(share, 0)]), mirrored, rng)
+        eyes, hair = materials.random_eyes(portraits, skin, rng), materials.random_hair(portraits, photo, rng)
         vertices[:, 2] += rig.bags * sometimes(rng, 0.3, 0, 2) + rig.canthus * folded * rng.uniform(0, 3)
 
     size, irises_mm = np.sqrt(width) * rng.normal(1, 0.025), IRISES_MM * [width, 1]
@@ -77,7 +77,7 @@ def random_person(
     flatten = (rig.orbit * rng.uniform(0, 0.25 + 0.5 * fullness))[:, None]
     normals = unit(normals * (1 - flatten) + flatten * np.outer(vertices[:, 0] / 110, [1, 0, 0]) + flatten * [0, 0, 1])
     wears_glasses = chance(rng, 0.4) and not averaged if glasses is None else glasses
-    return Person(
+    return Avatar(
         vertices_mm=vertices,
         normals=normals.astype(np.float32),
         origin_mm=vertices[head.corners.ravel()].mean(0),
@@ -86,7 +86,7 @@ def random_person(
         skin=skin,
         eyes=eyes,
         hair=hair,
-        glasses=looks.random_glasses(eyeballs.centres_mm[1], rng) if wears_glasses else None,
+        glasses=materials.random_glasses(eyeballs.centres_mm[1], rng) if wears_glasses else None,
     )
 
 

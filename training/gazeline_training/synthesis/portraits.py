@@ -90,18 +90,20 @@ class _Flattener:
         """The first eight fields of `Portraits` for one photograph."""
         image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
         assert image is not None
-        marks_px = np.loadtxt(path.with_suffix(".tem"), skiprows=1, max_rows=189)
+        landmarks_px = np.loadtxt(path.with_suffix(".tem"), skiprows=1, max_rows=189)
         grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 0.7)
-        irises = np.array([_fit_limbus(grey, marks_px[a], marks_px[b]) for a, b in _IRIS_EDGES])
+        irises = np.array([_fit_limbus(grey, landmarks_px[a], landmarks_px[b]) for a, b in _IRIS_EDGES])
         cos, sin = (irises[1, :2] - irises[0, :2]) / (IRISES_MM[1, 0] - IRISES_MM[0, 0])
         mm_to_px = np.array([[cos, sin], [sin, -cos]])
-        marks_mm = (marks_px - irises[0, :2]) @ np.linalg.inv(mm_to_px) + IRISES_MM[0]
+        landmarks_mm = (landmarks_px - irises[0, :2]) @ np.linalg.inv(mm_to_px) + IRISES_MM[0]
 
         def to_px(points_mm: np.ndarray) -> np.ndarray:
             return (points_mm - IRISES_MM[0]) @ mm_to_px + irises[0, :2]
 
         def lids_mm(along: np.ndarray) -> np.ndarray:
-            return np.array([[_lid(marks_mm[up], -0.5, along), _lid(marks_mm[low], 0.15, along)] for up, low in _LIDS])
+            return np.array(
+                [[_lid(landmarks_mm[up], -0.5, along), _lid(landmarks_mm[low], 0.15, along)] for up, low in _LIDS]
+            )
 
         uppers_mm, lowers_mm = lids_mm(self.along).swapaxes(0, 1)
         margins_mm = np.hstack([uppers_mm[:, : self.upper_count], lowers_mm[:, self.upper_count :]])
@@ -114,13 +116,13 @@ class _Flattener:
             cv2.fillPoly(eyeballs, [(to_px(ring) * 16).astype(np.int32)], 255, shift=4)
         whites = image[(eyeballs > 0) & (grey >= np.percentile(grey[eyeballs > 0], 75))]
         iris_px = irises[:, None, :2] + irises[:, None, 2:] * _ON_IRIS
-        hair_px = np.linspace(marks_px[_HAIRLINE], marks_px[_HEAD_OUTLINE], 7)[2:5]
-        iris, cheeks, hair = (_pixels_at(image, points) for points in (iris_px, marks_px[_CHEEKS], hair_px))
+        hair_px = np.linspace(landmarks_px[_HAIRLINE], landmarks_px[_HEAD_OUTLINE], 7)[2:5]
+        iris, cheeks, hair = (_pixels_at(image, points) for points in (iris_px, landmarks_px[_CHEEKS], hair_px))
 
-        face_mm = marks_mm[list(_VERTEX_OF_LANDMARK)] * [0.97, 1]
+        face_mm = landmarks_mm[list(_VERTEX_OF_LANDMARK)] * [0.97, 1]
         source_px = to_px(self.warp @ np.vstack([*margins_mm[:, ::2], face_mm, _FOREHEAD_MM]))
         source_px = source_px.reshape(*TEXTURE_SIZE_PX[::-1], 2).astype(np.float32)
-        face = cv2.fillPoly(np.zeros_like(eyeballs), [marks_px[_OUTLINE].astype(np.int32)], 255)
+        face = cv2.fillPoly(np.zeros_like(eyeballs), [landmarks_px[_OUTLINE].astype(np.int32)], 255)
         x_px, y_px = source_px[..., 0], source_px[..., 1]
         texture, skin, holes = (cv2.remap(picture, x_px, y_px, cv2.INTER_CUBIC) for picture in (image, face, eyeballs))
         texture = _continue_skin(cv2.inpaint(texture, (holes > 40).view(np.uint8), 2, cv2.INPAINT_TELEA), skin)
@@ -134,10 +136,10 @@ def _pixels_at(image: np.ndarray, points_px: np.ndarray) -> np.ndarray:
     return image[y, x]
 
 
-def _lid(marks_mm: np.ndarray, inset_mm: float, along: np.ndarray) -> np.ndarray:
+def _lid(landmarks_mm: np.ndarray, inset_mm: float, along: np.ndarray) -> np.ndarray:
     """Points on a lid's margin. Its landmarks sit on the lash line, and it lies `inset_mm` above them in the middle."""
-    outer, width = marks_mm[0, 0], marks_mm[-1, 0] - marks_mm[0, 0]
-    height = CubicSpline((marks_mm[:, 0] - outer) / width, marks_mm[:, 1], bc_type="natural")(along)
+    outer, width = landmarks_mm[0, 0], landmarks_mm[-1, 0] - landmarks_mm[0, 0]
+    height = CubicSpline((landmarks_mm[:, 0] - outer) / width, landmarks_mm[:, 1], bc_type="natural")(along)
     return np.column_stack([outer + along * width, height + inset_mm * np.sin(np.pi * along)])
 
 

@@ -11,10 +11,10 @@ from gazeline.geometry.angles import unit
 from gazeline.geometry.camera import Camera
 from gazeline_training.synthesis.assets import ENVIRONMENT_SIZE_PX, Assets
 from gazeline_training.synthesis.eyeball import CORNEA_RADIUS_MM
-from gazeline_training.synthesis.figure import Figure, pose_figure, project_marks
+from gazeline_training.synthesis.figure import Figure, pose_figure, project_landmarks
 from gazeline_training.synthesis.gl import Programs
 from gazeline_training.synthesis.openings import OPENING_SIZE_PX
-from gazeline_training.synthesis.person import Person
+from gazeline_training.synthesis.person import Avatar
 from gazeline_training.synthesis.portraits import TEXTURE_BOX_MM, TEXTURE_SIZE_PX
 from gazeline_training.synthesis.pose import Pose
 from gazeline_training.synthesis.room import FLIP, Room
@@ -33,17 +33,17 @@ class Rendered:
     image: np.ndarray
     depth_mm: np.ndarray
     """Exact, float32."""
-    marks_px: np.ndarray
-    """(2, 8, 2): see `figure.project_marks`."""
+    landmarks_px: np.ndarray
+    """(2, 8, 2): see `figure.project_landmarks`."""
 
     @property
     def corners_px(self) -> np.ndarray:
         """(4, 2), in an Observation's order, as they appear through any glasses."""
-        return self.marks_px[[0, 0, 1, 1], [0, 1, 1, 0]]
+        return self.landmarks_px[[0, 0, 1, 1], [0, 1, 1, 0]]
 
     @property
     def irises_px(self) -> np.ndarray:
-        return self.marks_px[:, 2]
+        return self.landmarks_px[:, 2]
 
 
 class Renderer:
@@ -68,11 +68,11 @@ class Renderer:
         self._shadow = context.framebuffer(depth_attachment=shadow_map)
         gl.set(texture_box_mm=TEXTURE_BOX_MM.ravel(), cornea_radius_mm=CORNEA_RADIUS_MM)
 
-    def render(self, person: Person, room: Room, pose: Pose, camera: Camera, size_px: tuple[int, int]) -> Rendered:
+    def render(self, person: Avatar, room: Room, pose: Pose, camera: Camera, size_px: tuple[int, int]) -> Rendered:
         return self.render_all(person, room, [(pose, camera)], size_px)[0]
 
     def render_all(
-        self, person: Person, room: Room, shots: Sequence[tuple[Pose, Camera]], size_px: tuple[int, int]
+        self, person: Avatar, room: Room, shots: Sequence[tuple[Pose, Camera]], size_px: tuple[int, int]
     ) -> list[Rendered]:
         """Several pictures of one sitting. A GPU draws them all before any is waited for, which is much quicker."""
         figures = [pose_figure(self._assets, person, pose) for pose, _ in shots]
@@ -85,14 +85,14 @@ class Renderer:
             return [finish() for finish in started]
 
     def _start(
-        self, person: Person, room: Room, figure: Figure, camera: Camera, size_px: np.ndarray
+        self, person: Avatar, room: Room, figure: Figure, camera: Camera, size_px: np.ndarray
     ) -> Callable[[], Rendered]:
         distance_mm = figure.in_camera_mm(person.origin_mm)[2]
         px_per_mm = camera.matrix[0, 0] / distance_mm
         samples = int(np.clip(np.ceil(self._samples_per_mm / px_per_mm), 1, 3))
         outline_px = camera.project(figure.in_camera_mm(_HEAD_BOX_MM))
         low, high = (np.clip(edge, 0, size_px).astype(int) for edge in (outline_px.min(0), outline_px.max(0)))
-        lenses_px, marks_px = project_marks(self._assets, person, figure, camera)
+        lenses_px, landmarks_px = project_landmarks(self._assets, person, figure, camera)
         self._light(room, figure)
         self._surfaces.place(figure)
         self._gl.set(samples_per_mm=samples * px_per_mm, lens_centres_px=(lenses_px - low + 0.5) * samples)
@@ -101,9 +101,9 @@ class Renderer:
         behind = self._draw_room(figure, camera, size_px) if (high - low < size_px).any() else None
         head = self._draw_head(person, figure, camera, low, high, samples) if (high > low).all() else None
         box = np.s_[low[1] : high[1], low[0] : high[0]]
-        return partial(_assemble, behind, head, box, distance_mm + WALL_BEHIND_MM, marks_px)
+        return partial(_assemble, behind, head, box, distance_mm + WALL_BEHIND_MM, landmarks_px)
 
-    def _dress(self, person: Person, room: Room) -> None:
+    def _dress(self, person: Avatar, room: Room) -> None:
         gl = self._gl
         for name in ("skin", "eyes", "hair", "glasses"):
             if part := getattr(person, name):
@@ -139,7 +139,7 @@ class Renderer:
         return self._finish(size_px, SCENE_SLOT)
 
     def _draw_head(
-        self, person: Person, figure: Figure, camera: Camera, low_px: np.ndarray, high_px: np.ndarray, samples: int
+        self, person: Avatar, figure: Figure, camera: Camera, low_px: np.ndarray, high_px: np.ndarray, samples: int
     ) -> Developing:
         """The part of the picture between two corners, with `samples` along each side of a pixel."""
         size_px = high_px - low_px
@@ -179,14 +179,18 @@ class Renderer:
 
 
 def _assemble(
-    behind: Developing | None, head: Developing | None, box: tuple[slice, slice], wall_mm: float, marks_px: np.ndarray
+    behind: Developing | None,
+    head: Developing | None,
+    box: tuple[slice, slice],
+    wall_mm: float,
+    landmarks_px: np.ndarray,
 ) -> Rendered:
     """Wait for the room and the head, either of which may be out of sight, and lay the head over the room."""
     (image, depth_mm), *over = (layer() for layer in (behind, head) if layer)
     if over:
         image[box], depth_mm[box] = over[0]
     depth_mm[depth_mm == 0] = wall_mm
-    return Rendered(image, depth_mm, marks_px)
+    return Rendered(image, depth_mm, landmarks_px)
 
 
 def _noise() -> np.ndarray:

@@ -12,7 +12,7 @@ _DISPARITY_STEPS = 32
 
 
 @dataclass(frozen=True)
-class Webcam:
+class WebcamQuality:
     blur_px: float = 0.6
     noise: float = 2.5
     """In grey levels, at a mid grey."""
@@ -20,13 +20,15 @@ class Webcam:
     jpeg_quality: int = 85
 
 
-def random_webcam(rng: np.random.Generator) -> Webcam:
-    return Webcam(rng.uniform(0.3, 1.1), log_uniform(rng, 1, 7), sometimes(rng, 0.5, 0, 1.2), int(rng.integers(50, 95)))
+def random_webcam(rng: np.random.Generator) -> WebcamQuality:
+    return WebcamQuality(
+        rng.uniform(0.3, 1.1), log_uniform(rng, 1, 7), sometimes(rng, 0.5, 0, 1.2), int(rng.integers(50, 95))
+    )
 
 
-def webcam_faults(image: np.ndarray, rng: np.random.Generator, webcam: Webcam | None = None) -> np.ndarray:
+def webcam_faults(image: np.ndarray, rng: np.random.Generator, webcam: WebcamQuality | None = None) -> np.ndarray:
     """The image through a soft lens, a noisy sensor, sharpening and compression; an ordinary webcam's by default."""
-    webcam = webcam or Webcam()
+    webcam = webcam or WebcamQuality()
     picture = cv2.GaussianBlur(image.astype(np.float32), (0, 0), webcam.blur_px)
     grain = rng.standard_normal((*image.shape[:2], 1), np.float32)
     picture += grain * webcam.noise * np.sqrt(0.4 + picture / 210)

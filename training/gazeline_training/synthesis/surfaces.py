@@ -6,8 +6,8 @@ import numpy as np
 from gazeline_training.synthesis.assets import Assets
 from gazeline_training.synthesis.figure import Figure
 from gazeline_training.synthesis.gl import Programs
-from gazeline_training.synthesis.looks import NO_HAIR_MM
-from gazeline_training.synthesis.person import Person
+from gazeline_training.synthesis.materials import NO_HAIR_MM
+from gazeline_training.synthesis.person import Avatar
 
 SOLIDS = ["shadow", "skin", "eye", "lash"]
 PASSES = ["room", "side_hair", "fringe", "glasses", "finish"]
@@ -36,7 +36,7 @@ class Surfaces:
         context.front_face = "cw"  # image rows run down, OpenGL's up
         context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # type: ignore[assignment]
 
-    def dress(self, person: Person) -> None:
+    def dress(self, person: Avatar) -> None:
         self._normals.write(person.normals.tobytes())
         self._hair = person.hair
         self._ball_mm = self._dome * person.eyeballs.radius_mm

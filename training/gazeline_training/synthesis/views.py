@@ -9,7 +9,7 @@ from gazeline.geometry.angles import head_rotation, roll_rotation, to_angles_rad
 from gazeline.geometry.camera import Camera
 from gazeline_training.synthesis import sensor
 from gazeline_training.synthesis.chance import log_uniform
-from gazeline_training.synthesis.person import Person
+from gazeline_training.synthesis.person import Avatar
 from gazeline_training.synthesis.pose import Pose
 from gazeline_training.synthesis.renderer import Rendered, Renderer
 from gazeline_training.synthesis.room import Room
@@ -35,7 +35,7 @@ class WebcamView:
         self._rng, self._depth, self._webcam = rng, depth, sensor.random_webcam(rng)
         self._turn = _facing(np.array([*rng.uniform([-0.3, -0.22], [0.3, 0.1]), 1])) @ roll_rotation(rng.normal(0, 0.1))
 
-    def photograph(self, renderer: Renderer, person: Person, room: Room, poses: list[Pose]) -> Iterator[Photograph]:
+    def photograph(self, renderer: Renderer, person: Avatar, room: Room, poses: list[Pose]) -> Iterator[Photograph]:
         for pose in (_turned(pose, self._turn) for pose in poses):
             rendered = renderer.render(person, room, pose, self.CAMERA, self.SIZE_PX)
             focal_px = self.CAMERA.matrix[0, 0]
@@ -57,7 +57,7 @@ class EyeView:
         self.distance_mm = log_uniform(rng, 380, 1000 if depth else 2500)
         self._rng, self._depth = rng, depth
 
-    def photograph(self, renderer: Renderer, person: Person, room: Room, poses: list[Pose]) -> Iterator[Photograph]:
+    def photograph(self, renderer: Renderer, person: Avatar, room: Room, poses: list[Pose]) -> Iterator[Photograph]:
         poses = [_turned(pose, _facing(pose.origin_mm).T) for pose in poses]
         zooms = [pose.origin_mm[2] / self.DISTANCE_MM for pose in poses]
         shots = [(pose, Camera(self.CAMERA.matrix * [zoom, zoom, 1])) for pose, zoom in zip(poses, zooms, strict=True)]

@@ -1,5 +1,5 @@
 #version 330
-// Everything is shaded in model axes, in millimetres and linear RGB. The structs mirror looks.py and room.py.
+// Everything is shaded in model axes, in millimetres and linear RGB. The structs mirror materials.py and room.py.
 
 struct Skin {
   vec3 photos, tone, mean, second_gain, shirt; vec2 seed;

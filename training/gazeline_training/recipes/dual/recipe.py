@@ -3,45 +3,53 @@
 import math
 import time
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
+import timm
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor
 
+from gazeline.errors import GazelineError
+from gazeline.runtime import SHIPPED_MODELS
 from gazeline_training.datasets.batches import Batch, Loader
 from gazeline_training.datasets.clip_augment import augmented_clips
 from gazeline_training.datasets.clips import USUAL_INTERVAL_S, Clips, Runs, cut_clips
+from gazeline_training.datasets.cuts import colour_and_depth
 from gazeline_training.datasets.dataset import Dataset
 from gazeline_training.datasets.sheet import save_sheet
+from gazeline_training.export.dual import DUAL_FILE, export_dual
+from gazeline_training.export.eye import EYE_FILE, load_eye
+from gazeline_training.export.weights import load_weights
 from gazeline_training.networks.dual import STATE_SIZE, DualNetwork
-from gazeline_training.networks.streams import colour_pictures
-from gazeline_training.recipes.dual_losses import dual_losses, errors_rad
+from gazeline_training.networks.streams import BACKBONE, colour_pictures
+from gazeline_training.recipes.dual.losses import dual_losses, errors_rad
+from gazeline_training.recipes.dual.settings import DualSettings
+from gazeline_training.recipes.pretrained import Pretrained
 from gazeline_training.recipes.recipe import Recipe
-
-if TYPE_CHECKING:
-    from gazeline_training.recipes.dual import DualSettings
 
 LONGEST_SKIP = 4
 PLATEAU_FACTOR = 0.1
 
 
 class DualRecipe(Recipe):
-    settings: "DualSettings"
+    cut = colour_and_depth
+    starts_from = (DUAL_FILE, EYE_FILE)
+    settings: DualSettings
     network: DualNetwork
     carried: Tensor
     plateau: Tensor
     """The least held-out error so far, the epochs since, and the learning rate's factor."""
 
     def __init__(
-        self, network: DualNetwork, settings: "DualSettings", dataset: Dataset, rows: np.ndarray, held_out: np.ndarray
+        self, network: DualNetwork, settings: DualSettings, dataset: Dataset, rows: np.ndarray, held_out: np.ndarray
     ) -> None:
         self._epoch_steps = math.ceil(len(rows) / (settings.batch * settings.clip_frames * settings.processes))
         steps = min(settings.steps, settings.epochs * self._epoch_steps or settings.steps)
-        super().__init__(network.train(), replace(settings, steps=steps), dataset, rows, held_out)
+        super().__init__(network.train(), settings.updated({"steps": steps}), dataset, rows, held_out)
         if settings.freeze_streams:
             for stream in network.colour, network.depth:
                 stream.requires_grad_(False).eval()
@@ -50,6 +58,31 @@ class DualRecipe(Recipe):
         self.register_buffer("carried", torch.zeros(settings.batch, STATE_SIZE))
         self.register_buffer("plateau", torch.tensor([math.inf, 0, 1]))
         self._factor = 1.0
+
+    @staticmethod
+    def start(settings: DualSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[DualNetwork, str]:
+        """A dual model to go on with, or a new one around an eye model: the shipped one unless another is given."""
+        if not dataset.labels["has_depth"].any():
+            raise GazelineError(
+                f"{settings.data[0]}: the dual model needs rows with a depth_file; or train `eye` instead"
+            )
+        earlier = earlier or Pretrained(*load_eye(SHIPPED_MODELS / EYE_FILE))
+        if isinstance(earlier.network, DualNetwork):
+            return earlier.network, earlier.history
+        network = DualNetwork(settings.network, earlier.network)
+        about = f"Its eye network learned from: {earlier.metadata.get('training_data')}"
+        if settings.imagenet == "none":
+            return network, about
+        weights = _imagenet_weights(settings.imagenet)
+        for stream in network.colour, network.depth:
+            load_weights(stream.backbone, weights, Path(settings.imagenet))
+        return network, f"Its streams started from timm's {BACKBONE} (Apache-2.0; trained on ImageNet-1k). {about}"
+
+    def export(self, folder: Path, training_data: str) -> None:
+        clips = self.example_clips()
+        export_dual(
+            self.network, clips.strips[:4, 0], clips.planes[:4, 0], folder, training_data, self.settings.licence
+        )
 
     def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         longest = np.where(rng.random(len(rows)) < self.settings.skipping, LONGEST_SKIP, 1)
@@ -130,3 +163,17 @@ class DualRecipe(Recipe):
         if stale >= self.settings.plateau_epochs:
             stale, self._factor = 0, self._factor * PLATEAU_FACTOR
         self.plateau = self.plateau.new_tensor([min(error_deg, least_deg), stale, self._factor])
+
+
+def _imagenet_weights(source: str) -> dict[str, Tensor]:
+    if source != "download":
+        try:
+            return {name: values for name, values in load_file(source).items() if not name.startswith("classifier")}
+        except SafetensorError:
+            raise GazelineError(f"{source}: not a safetensors file") from None
+    try:
+        return timm.create_model(BACKBONE, pretrained=True, num_classes=0).state_dict()
+    except OSError as error:
+        raise GazelineError(
+            f"timm's {BACKBONE} could not be downloaded; give --pretrained shipped, or --set imagenet=FILE"
+        ) from error

@@ -1,11 +1,10 @@
-"""`gazeline train cross-encoder`: an eye encoder from pictures alone (Sun, Zeng, Shan and Chen, 2021).
+"""A training step of the Cross-Encoder.
 
 Patches and their features have the axes sample, frame, eye. Swapping is a flip along one of the last two.
 """
 
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -14,24 +13,23 @@ from torch import Tensor, nn
 from gazeline.errors import GazelineError
 from gazeline_training.datasets.augment import AugmentSettings, augmented_strips
 from gazeline_training.datasets.batches import Batch
-from gazeline_training.datasets.dataset import Dataset, open_dataset
+from gazeline_training.datasets.dataset import Dataset
 from gazeline_training.datasets.pairs import equalised, with_partners
 from gazeline_training.datasets.sheet import save_sheet
 from gazeline_training.datasets.strips import cut_strips
-from gazeline_training.export.encoder import ENCODER_FILE, export_encoder
+from gazeline_training.export.eye import ENCODER_FILE, export_encoder
 from gazeline_training.networks.cross_encoder import Decoder, DecoderSettings, SplitEncoder, SplitEncoderSettings
 from gazeline_training.networks.encoders import standardise
 from gazeline_training.networks.eye import eye_patches
-from gazeline_training.recipes.pretrained import starting_encoder
+from gazeline_training.recipes.pretrained import Pretrained, with_pretrained_encoder
 from gazeline_training.recipes.recipe import Recipe
-from gazeline_training.recipes.run import Results, fit, is_first_process, run_folds
 from gazeline_training.recipes.settings import RunSettings
+from gazeline_training.settings import Settings
 
 FRAME, EYE = 1, 2
 
 
-@dataclass(frozen=True)
-class PairSettings:
+class PairSettings(Settings):
     kinds: Literal["both", "eye-consistent", "none"] = "both"
     """`none` swaps nothing, which makes a plain auto-encoder."""
     residual: float = 0.5
@@ -40,17 +38,13 @@ class PairSettings:
     gaze_similar_residual: float = 0.25
 
 
-@dataclass(frozen=True)
 class CrossEncoderSettings(RunSettings):
     batch: int = 16
     """A sample is four patches: both eyes in two frames."""
-    network: SplitEncoderSettings = field(default_factory=SplitEncoderSettings)
-    decoder: DecoderSettings = field(default_factory=DecoderSettings)
-    pairs: PairSettings = field(default_factory=PairSettings)
-    augment: AugmentSettings = field(default=AugmentSettings(strength=0.7, covered_eye=0, covered_eyes=0, sunglasses=0))
-
-
-DEFAULTS = CrossEncoderSettings()
+    network: SplitEncoderSettings = SplitEncoderSettings()
+    decoder: DecoderSettings = DecoderSettings()
+    pairs: PairSettings = PairSettings()
+    augment: AugmentSettings = AugmentSettings(strength=0.7, covered_eye=0, covered_eyes=0, sunglasses=0)
 
 
 def swapped(gaze: Tensor, eye: Tensor, consistent: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,20 +67,22 @@ def pair_losses(residuals: Tensor, consistent: Tensor, weights: PairSettings) ->
 
 
 class CrossEncoderRecipe(Recipe):
-    """The encoder sees spoiled patches and the decoder is asked for clean ones, so no feature is spent on faults."""
+    """The encoder sees augmented patches and the decoder is asked for clean ones, so no feature is spent on noise."""
 
     settings: CrossEncoderSettings
+    network: Any
+    needs_gaze = False
 
-    def __init__(
-        self,
-        encoder: SplitEncoder,
-        settings: CrossEncoderSettings,
-        dataset: Dataset,
-        rows: np.ndarray,
-        held_out: np.ndarray,
-    ) -> None:
+    def __init__(self, encoder: SplitEncoder, settings: CrossEncoderSettings, *data: Any) -> None:
         decoder = Decoder(encoder.settings.gaze_features + encoder.settings.eye_features, settings.decoder)
-        super().__init__(nn.ModuleDict({"encoder": encoder, "decoder": decoder}), settings, dataset, rows, held_out)
+        super().__init__(nn.ModuleDict({"encoder": encoder, "decoder": decoder}), settings, *data)
+
+    @staticmethod
+    def start(settings: CrossEncoderSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[SplitEncoder, str]:
+        """The decoder always starts afresh."""
+        if settings.pairs.kinds != "none" and dataset.labels["recording"][-1] + 1 == len(dataset):
+            raise GazelineError("the Cross-Encoder needs some eyes in two frames: add a video or a labelled folder")
+        return with_pretrained_encoder(SplitEncoder, settings.network, earlier)
 
     def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return with_partners(rows, self.dataset.labels["recording"], rng)
@@ -101,12 +97,12 @@ class CrossEncoderRecipe(Recipe):
 
     def encode(self, patches: Tensor) -> tuple[Tensor, Tensor]:
         with self.autocast():
-            features = self.network.get_submodule("encoder")(patches.flatten(0, -3))
+            features = self.network["encoder"](patches.flatten(0, -3))
         return features.gaze.unflatten(0, patches.shape[:-2]), features.eye.unflatten(0, patches.shape[:-2])
 
     def decode(self, gaze: Tensor, eye: Tensor) -> Tensor:
         with self.autocast():
-            patches = self.network.get_submodule("decoder")(gaze.flatten(0, -2), eye.flatten(0, -2))
+            patches = self.network["decoder"](gaze.flatten(0, -2), eye.flatten(0, -2))
         return patches.float().unflatten(0, gaze.shape[:-1])
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
@@ -139,25 +135,10 @@ class CrossEncoderRecipe(Recipe):
         rebuilt = self.decode(gaze, eye[:, :1].expand_as(eye))
         save_sheet(out / "swaps.png", (128 + 50 * torch.cat([_standardised(sources), rebuilt], 1)).cpu().numpy())
 
+    def export(self, folder: Path, training_data: str) -> None:
+        patches = self.patches(next(self.read(self.rows[:4]))).flatten(0, 1)
+        export_encoder(self.network["encoder"], patches, folder / ENCODER_FILE, training_data, self.settings.licence)
+
 
 def _standardised(patches: Tensor) -> Tensor:
     return standardise(patches.flatten(0, -3)[:, None]).view(patches.shape)
-
-
-def train(settings: CrossEncoderSettings, out: Path) -> Results:
-    """Leave `encoder.onnx`, which `train eye --pretrained` starts from, and `swaps.png`."""
-    settings = replace(settings, network=starting_encoder(settings.pretrained, settings.network)[0].settings)
-    dataset = open_dataset(settings.data, settings.cache, labels_required=False)
-    if settings.pairs.kinds != "none" and dataset.labels["recording"][-1] + 1 == len(dataset):
-        raise GazelineError("the Cross-Encoder needs some eyes in two frames: add a video or a labelled folder")
-
-    def train_fold(rows: np.ndarray, held_out: np.ndarray, folder: Path) -> dict[str, float]:
-        encoder, earlier_data = starting_encoder(settings.pretrained, settings.network)
-        recipe = CrossEncoderRecipe(encoder, settings, dataset, rows, held_out)
-        scores = fit(recipe, folder)
-        if is_first_process():
-            patches = recipe.patches(next(recipe.read(rows[:4]))).flatten(0, 1)
-            export_encoder(encoder, patches, folder / ENCODER_FILE, recipe.provenance(earlier_data), settings.licence)
-        return scores
-
-    return run_folds(settings, dataset, np.arange(len(dataset)), out, train_fold)

@@ -98,7 +98,7 @@ class Glasses:
     pads: float
 
 
-def photographed_looks(portraits: Portraits, photo: int) -> tuple[Skin, Eyes, Hair]:
+def photographed_materials(portraits: Portraits, photo: int) -> tuple[Skin, Eyes, Hair]:
     skin = Skin(np.array([photo, photo, 0]), 1.0, np.ones(3), portraits.skin_colour[photo])
     eyes = Eyes(portraits.iris_colour[photo] * 0.9, portraits.sclera_colour[photo] * 1.15)
     return skin, eyes, Hair(portraits.hair_colour[photo])

@@ -1,21 +1,20 @@
 """What the dual network is trained on: regression and classification of angles, and each stream's own reading."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import torch
 from torch import Tensor
 
 from gazeline.gaze.status import SHUT_OPENNESS
+from gazeline_training.angles import separation_rad
 from gazeline_training.datasets.clips import Clips
-from gazeline_training.networks.angles import separation_rad
 from gazeline_training.networks.dual import DualOutputs
+from gazeline_training.settings import Settings
 
 _BLINK_WEIGHT = 0.1
 
 
-@dataclass(frozen=True)
-class LossWeights:
+class LossWeights(Settings):
     """Beside the regression of gaze, whose weight is one."""
 
     regression: Literal["angle", "squared"] = "angle"

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, PATCH_SIZE_PX, STRIP_EYES_PX
-from gazeline_training.datasets.cuts import MARKS
+from gazeline_training.labels import LANDMARKS
 from gazeline_training.networks.encoders import convolution
 
 CELL_PX = 4
-SHAPE_SIZE = 4 * len(MARKS)
-_IRIS, _BALL = MARKS.index("iris"), MARKS.index("ball")
+SHAPE_SIZE = 4 * len(LANDMARKS)
+_IRIS, _BALL = LANDMARKS.index("iris"), LANDMARKS.index("ball")
 _WIDTH = 32
 
 
@@ -30,9 +30,9 @@ def cell_centres_px(device: torch.device | None = None) -> Tensor:
     return torch.stack(torch.meshgrid(x, y, indexing="xy"), -1).flatten(0, 1)
 
 
-class Marks(NamedTuple):
+class Landmarks(NamedTuple):
     scores: Tensor
-    """(N, marks, cells)"""
+    """(N, landmarks, cells)"""
     places_px: Tensor
     iris_px: Tensor
     from_iris_px: Tensor
@@ -44,16 +44,16 @@ class Marks(NamedTuple):
         return torch.cat([self.places_px / 16, self.from_iris_px / 6], 1).flatten(1)
 
 
-class MarkFinder(nn.Module):
+class LandmarkFinder(nn.Module):
     centres_px: Tensor
 
     def __init__(self, fine_channels: int, coarse_channels: int) -> None:
         super().__init__()
         self.narrow = nn.Conv2d(coarse_channels, fine_channels, 1)
-        self.score = nn.Sequential(*convolution(fine_channels, _WIDTH), nn.ReLU(), nn.Conv2d(_WIDTH, len(MARKS), 1))
+        self.score = nn.Sequential(*convolution(fine_channels, _WIDTH), nn.ReLU(), nn.Conv2d(_WIDTH, len(LANDMARKS), 1))
         self.register_buffer("centres_px", cell_centres_px(), persistent=False)
 
-    def forward(self, fine: Tensor, coarse: Tensor) -> Marks:
+    def forward(self, fine: Tensor, coarse: Tensor) -> Landmarks:
         merged = fine + functional.interpolate(self.narrow(coarse), scale_factor=2.0)
         scores = self.score(merged)
         with torch.autocast(fine.device.type, enabled=False):
@@ -62,4 +62,4 @@ class MarkFinder(nn.Module):
             places_px = odds @ self.centres_px
             iris_px = places_px[:, _IRIS]
             at_eyeball = (odds[:, [_IRIS, _BALL]].detach() @ merged.float().flatten(2).transpose(1, 2)).flatten(1)
-            return Marks(scores, places_px, iris_px, places_px - iris_px[:, None], at_eyeball)
+            return Landmarks(scores, places_px, iris_px, places_px - iris_px[:, None], at_eyeball)

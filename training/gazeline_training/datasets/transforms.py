@@ -1,6 +1,6 @@
 """What rooms and cameras do to a picture of two eyes.
 
-Each fault takes (N, 96, 192) grey levels and draws its own strength for each picture. None of them reads a value
+Each takes (N, 96, 192) grey levels and draws its own strength for each picture. None of them reads a value
 back from the device, so a GPU never waits for Python.
 """
 
@@ -18,12 +18,12 @@ from gazeline_training.datasets.strips import EYE_SPACING_PX, MIDDLE_X_PX, MIDDL
 JPEG_BLOCK_PX = 8
 
 
-def sometimes(pictures: Tensor, share: float, fault: Callable[..., Tensor], *arguments: float) -> None:
-    """Apply a fault in place to a random share of the pictures. The rest cost nothing."""
+def sometimes(pictures: Tensor, share: float, transform: Callable[..., Tensor], *arguments: float) -> None:
+    """Apply a transform in place to a random share of the pictures. The rest cost nothing."""
     count = min(int(share * len(pictures) + random.random()), len(pictures))
     if count:
         chosen = torch.rand(len(pictures), device=pictures.device).argsort()[:count]
-        pictures.index_copy_(0, chosen, fault(pictures.index_select(0, chosen), *arguments))
+        pictures.index_copy_(0, chosen, transform(pictures.index_select(0, chosen), *arguments))
 
 
 def _uniform(pictures: Tensor, low: float, high: float) -> Tensor:

@@ -1,0 +1,80 @@
+"""A training step of the eye network, and its scores."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from gazeline.gaze.strip import STRIP_EYES_PX
+from gazeline.geometry.angles import angle_between_deg, to_direction
+from gazeline_training.datasets.augment import AugmentSettings, augmented_strips
+from gazeline_training.datasets.batches import Batch
+from gazeline_training.datasets.dataset import Dataset
+from gazeline_training.datasets.pairs import with_partners
+from gazeline_training.datasets.sheet import save_sheet
+from gazeline_training.datasets.strips import Strips, cut_strips
+from gazeline_training.export.eye import EYE_FILE, export_eye
+from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
+from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
+from gazeline_training.recipes.pretrained import Pretrained, with_pretrained_encoder
+from gazeline_training.recipes.recipe import Recipe
+from gazeline_training.recipes.settings import RunSettings
+
+ARROW_PX = 70
+
+
+class EyeSettings(RunSettings):
+    network: EyeNetworkSettings = EyeNetworkSettings()
+    augment: AugmentSettings = AugmentSettings()
+    loss: LossWeights = LossWeights()
+
+
+class EyeRecipe(Recipe):
+    settings: EyeSettings
+    network: EyeNetwork
+
+    @staticmethod
+    def start(settings: EyeSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[EyeNetwork, str]:
+        ensemble = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
+        return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": ensemble}), earlier)
+
+    def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return with_partners(rows[::2], self.dataset.labels["recording"], rng).ravel()
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        strips = augmented_strips(batch, self.settings.augment)
+        with self.autocast():
+            outputs = self.network(strips.pictures)
+        return eye_losses(outputs, strips, self.settings.loss)
+
+    def score(self, rows: np.ndarray) -> dict[str, float]:
+        parts = []
+        for strips in map(cut_strips, self.read(rows)):
+            outputs = self.network(strips.pictures)
+            parts.append(torch.column_stack([outputs.angles_rad, strips.angles_rad, outputs.error_rad]))
+        predicted, true, expected_rad = np.hsplit(torch.cat(parts).cpu().numpy(), [2, 4])
+        errors_deg = angle_between_deg(to_direction(predicted), to_direction(true))
+        return {
+            "error_deg": float(errors_deg.mean()),
+            "median_error_deg": float(np.median(errors_deg)),
+            "expected_error_deg": float(np.degrees(expected_rad.mean())),
+        }
+
+    def example_strips(self) -> Strips:
+        return augmented_strips(next(self.read(self.examples)), self.settings.augment)
+
+    def draw(self, out: Path) -> None:
+        """What the network sees, with each label as a line from between the eyes."""
+        strips = self.example_strips()
+        pictures = strips.pictures.byte().cpu().numpy()[..., None].repeat(3, 3)
+        start = STRIP_EYES_PX.mean(0)
+        for picture, direction in zip(pictures, to_direction(strips.angles_rad.cpu().numpy()), strict=True):
+            ends = np.rint([start, start + ARROW_PX * direction[:2]]).astype(int).tolist()
+            cv2.arrowedLine(picture, ends[0], ends[1], color=(0, 200, 255), line_type=cv2.LINE_AA, tipLength=0.25)
+        save_sheet(out / "samples.png", pictures.reshape(8, -1, *pictures.shape[1:]))
+
+    def export(self, folder: Path, training_data: str) -> None:
+        strips = self.example_strips().pictures[:8]
+        export_eye(self.network, strips, folder / EYE_FILE, training_data, self.settings.licence)

@@ -1,6 +1,6 @@
 """Fine-tuning on a labelled folder in five folds by person: each person's error before and after.
 
-python benchmarks/fine_tuning.py $GAZELINE_DATA/columbia --out runs/fine-tuning
+python -m benchmarks accuracy fine-tuning $GAZELINE_DATA/columbia --out runs/fine-tuning
 """
 
 import argparse
@@ -53,7 +53,3 @@ def main() -> None:
     columns = ("people", "pictures", "before_deg", "after_deg")
     folds = {name: dict(zip(columns, row, strict=True)) for name, row in table.items()}
     (options.out / "table.json").write_text(json.dumps({"folds": folds, "settings": settings.model_dump()}, indent=1))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,4 @@
-"""One peer on one video, for speed.py, which runs this in the peers' own environment. Prints JSON.
-
-    python speed_peers.py EyeTrax|GazeFollower VIDEO
+"""One peer on one video, for peers.py, which runs this in the peers' own environment. Prints JSON.
 
 Each peer runs up to its features. The ridge regression that follows a calibration is left out, in its favour.
 """
@@ -16,7 +14,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from window_speed import memory_mb
+
+from benchmarks.speed.window import memory_mb
 
 WARM_UP_FRAMES = 10
 

@@ -1,6 +1,6 @@
 """Few-shot gaze estimation on Columbia from frozen features, beside the Cross-Encoder paper's Tables 1 and 3.
 
-python benchmarks/cross_encoder_paper.py $GAZELINE_DATA/columbia --out runs/paper
+python -m benchmarks accuracy cross-encoder $GAZELINE_DATA/columbia --out runs/paper
 """
 
 import argparse
@@ -138,7 +138,3 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     results = {"rows": rows, "tested": tested.tolist(), "draws": options.draws, "settings": settings.model_dump()}
     (options.out / "table.json").write_text(json.dumps(results, indent=1))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,5 +1,6 @@
-"""How well and how fast `gazeline analyse` finds simulated fixations: python -m benchmarks.analysis"""
+"""How long `gazeline analyse` takes over a simulated hour, from its launch."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -9,16 +10,14 @@ from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
-from tests.study.simulation import score, simulate
+from tests.study.simulation import simulate
 
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.recorded import Samples
 from gazeline.sample import COLUMNS, GazeSample
-from gazeline.study.fixations import find_fixations
 
 HOUR_S = 3600
 LIMIT_S = 10
-CASES = (30, 30, 200), (30, 30, 100), (30, 10, 100), (30, 60, 200), (15, 30, 100), (60, 30, 100)
 
 
 def write_all_columns(path: Path, samples: Samples) -> None:
@@ -44,14 +43,8 @@ def time_command(folder: Path, trials: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| rate | noise | shortest saccade | found | wrong |\n| --- | --- | --- | --- | --- |")
-    for rate_hz, noise_px, jump_px in CASES:
-        simulated = simulate(HOUR_S, seed=1000, noise_px=noise_px, rate_hz=rate_hz, shortest_saccade_px=jump_px)
-        fixations = find_fixations(simulated.samples)
-        found, wrong = score(fixations, simulated.truth)
-        print(f"| {rate_hz} Hz | {noise_px} px | {jump_px} px | {found:.1%} | {wrong} of {len(fixations)} |")
-
-    print("\n| trials | elapsed | CPU |\n| --- | --- | --- |")
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    print("| trials | elapsed | CPU |\n| --- | --- | --- |")
     slowest_s = 0.0
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -64,7 +57,3 @@ def main() -> None:
             print(f"| {trials} | {elapsed_s:.1f} s | {cpu_s:.1f} s |")
     if slowest_s >= LIMIT_S:
         sys.exit(f"An hour's recording took more than {LIMIT_S} s.")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,12 @@
 """Head pose and eye distance on rendered people, anywhere in a 640×480 frame, from colour and with noisy depth.
 
-python benchmarks/head_pose.py DATA [PEOPLE]
+python -m benchmarks accuracy head-pose DATA [--people N]
 
 The heads are the renderer's random ones, which differ in size and shape as people do, at 40 to 90 cm and turned
 up to 35° from the camera. The seed is not the one that the average face was measured with.
 """
 
-import sys
+import argparse
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,11 +37,15 @@ def random_pose(rng: np.random.Generator) -> Pose:
     return Pose(origin_mm, facing_rotation(origin_mm, np.array([1.0, 0, 0])).T @ turn, np.zeros(3))
 
 
-def main(data: str, people: str = "150") -> None:
-    assets, rng, follower = load_assets(Path(data)), np.random.default_rng(7), FaceFollower()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("assets", type=Path, help="the renderer's assets")
+    parser.add_argument("--people", type=int, default=150)
+    given = parser.parse_args()
+    assets, rng, follower = load_assets(given.assets), np.random.default_rng(7), FaceFollower()
     renderer = Renderer(assets)
     errors: dict[str, list[list[float]]] = {"colour": [], "with depth": []}
-    for _ in range(int(people)):
+    for _ in range(given.people):
         pose = random_pose(rng)
         rendered = renderer.render(random_person(assets, rng), random_room(assets, rng), pose, CAMERA, SIZE_PX)
         colour = Frame(0, None, webcam_faults(rendered.image, rng), CAMERA)
@@ -55,8 +59,4 @@ def main(data: str, people: str = "150") -> None:
     print("| --- " * 7 + "|")
     for name, rows in errors.items():
         cells = (f"{column.mean():.1f} ({np.percentile(column, 95):.1f})" for column in np.abs(rows).T)
-        print(f"| {name} | {len(rows)} of {people} |", " | ".join(cells), "|")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        print(f"| {name} | {len(rows)} of {given.people} |", " | ".join(cells), "|")

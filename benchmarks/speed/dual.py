@@ -1,7 +1,7 @@
 """The whole pipeline with the dual model, against the paper's network alone at 224² in eager torch, in one run.
 
     gazeline render -o clip --count 48 --sequences
-    python benchmarks/dual_speed.py clip [--model DIR] [--threads 2] [--device cuda]
+    python -m benchmarks speed dual clip [--model DIR] [--threads 2] [--device cuda]
 
 The pipeline takes decoded frames with depth to CSV rows. The two take turns, so that both meet the same load.
 """
@@ -67,7 +67,3 @@ def main() -> None:
             f"{name} on {arguments.device}: {1000 / wall_ms:.1f} frames a second; {cpu_ms:.1f} ms of CPU time a frame"
         )
     print(f"{theirs[0] / ours[0]:.1f} times the frame rate, on {arguments.threads} threads")
-
-
-if __name__ == "__main__":
-    main()

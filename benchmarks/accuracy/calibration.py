@@ -1,6 +1,6 @@
 """The error after calibration: on labelled folders, and on rendered users who then move their heads.
 
-    python benchmarks/calibration.py $GAZELINE_DATA/columbia WEBCAM_FOLDER --rendered DIR --assets $GAZELINE_DATA
+    python -m benchmarks accuracy calibration COLUMBIA WEBCAM --rendered DIR --assets DATA
 
 The rendered users are kept in DIR, so a second run only tracks them.
 """
@@ -149,7 +149,3 @@ def _shot(row: Row, observation, estimate) -> Shot:
     if row.target_px is None:
         return Shot.at_lens(observation, estimate)
     return Shot(observation, estimate, point_px=tuple(row.target_px))
-
-
-if __name__ == "__main__":
-    main()

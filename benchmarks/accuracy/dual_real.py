@@ -1,6 +1,6 @@
 """The dual model against the eye model on real faces, given depth made from their own mesh plus a sensor's faults.
 
-    python benchmarks/dual_real_faces.py --london DATA/london/smiling --webcam FOLDER [--model DIR] [--eye DIR]
+    python -m benchmarks accuracy dual-real --london DATA/london/smiling --webcam FOLDER [--model DIR] [--eye DIR]
 
 Such depth holds nothing that colour did not, so this shows whether the dual model does harm, not what a sensor
 adds. The London sitters look into the lens; the webcam folder is scored with its calibration rows.
@@ -79,7 +79,3 @@ def main() -> None:
                 write_with_mesh_depth(read(folder), Path(scratch))
                 for kind, model in ("eye", arguments.eye), ("dual", arguments.model):
                     print(f"{name}, {kind} model: {mean_error(Path(scratch), model, calibrate)}", flush=True)
-
-
-if __name__ == "__main__":
-    main()

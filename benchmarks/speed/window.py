@@ -1,6 +1,6 @@
 """The real window against `gazeline track` on one video: CPU time a frame, latency, launch time and memory.
 
-    xvfb-run -a -s "-screen 0 1920x1080x24" python benchmarks/window_speed.py VIDEO [--json] [gazeline's options]
+    xvfb-run -a -s "-screen 0 1920x1080x24" python -m benchmarks speed window VIDEO [--json] [gazeline's options]
 
 Each runs in a process of its own, through the command line's own entry point, with empty settings. The window
 plays at the video's rate; `track` runs as fast as it can. The display server's own time is not counted.

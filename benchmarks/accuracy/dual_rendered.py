@@ -1,7 +1,7 @@
 """The dual model against the eye model on rendered sequences, its ablations, and the eyes' distance from depth.
 
     gazeline render -o unseen --count 9600 --sequences --seed 3
-    python benchmarks/dual_sequences.py unseen [--model DIR] [--eye DIR]
+    python -m benchmarks accuracy dual-rendered unseen [--model DIR] [--eye DIR]
 
 Whole frames go through the face stage, with depth, for both models. Every figure is over the same frames: those
 with a face that the eye model does not call a blink. int8 is compared with float where DIR/float is there.
@@ -170,7 +170,3 @@ def main() -> None:
         mean_deg = errors_deg[counted].mean()
         whole_deg = whole_deg or mean_deg
         print(f"{name}: {mean_deg:.3f}° ({mean_deg - whole_deg:+.3f}°)", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """An hour of frames through the real window while it records, then 200 source switches: does anything grow?
 
-    xvfb-run -a python benchmarks/window_endurance.py [VIDEO] [--minutes 60] [--switches 200]
+    xvfb-run -a python -m benchmarks speed endurance [VIDEO] [--minutes 60] [--switches 200]
 
 The video, by default the demo clip, is played over and over as fast as the window paints, and every frame is
 painted. A minute is 1,800 frames. It fails if memory grows by more than the allowance. Linux only.
@@ -17,10 +17,10 @@ from pathlib import Path
 from threading import Semaphore
 
 import cv2
-from PySide6.QtCore import QEventLoop, QTimer
-from window_speed import memory_mb
-
 import gazeline.live.loop
+from PySide6.QtCore import QEventLoop, QTimer
+
+from benchmarks.speed.window import memory_mb
 from gazeline.sources import Source, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -119,7 +119,3 @@ def main() -> None:
         window.close()
     print("growth: {:+.1f} MB while playing, {:+.1f} MB while switching".format(*growths_mb))
     sys.exit(max(growths_mb) > ALLOWANCE_MB)
-
-
-if __name__ == "__main__":
-    main()

@@ -11,8 +11,8 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from speed_peers import WARM_UP_FRAMES
 
+from benchmarks.speed._peer import WARM_UP_FRAMES
 from gazeline.face import follower
 from gazeline.face.depth import DepthCorrector
 from gazeline.face.mesh import FaceMesh

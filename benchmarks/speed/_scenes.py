@@ -1,4 +1,4 @@
-"""The videos that speed.py times: one clip at several sizes, with no, one and four faces."""
+"""The videos that peers.py times: one clip at several sizes, with no, one and four faces."""
 
 import itertools
 from fractions import Fraction

@@ -1,0 +1,1 @@
+"""The measurements behind the figures in docs/accuracy.md and docs/speed.md."""

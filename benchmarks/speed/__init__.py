@@ -1,0 +1,1 @@
+"""What the results cost in time and memory."""

@@ -5,8 +5,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from gazeline.calibration.profile import Accuracy
-from gazeline.calibration.shots import Display
 from gazeline.errors import GazelineError
 from gazeline.geometry.screen import Screen, facing_axes
 from gazeline.recording.recording import Recording
@@ -18,37 +16,38 @@ CAMERA = SimpleNamespace(name="Test camera", live=True)
 FILE = SimpleNamespace(name="clip.mp4", live=False)
 
 
-def idle_tracker(profile=None):
-    model = SimpleNamespace(name="eye", fingerprint="0123abcd", device="cpu")
-    return SimpleNamespace(model=model, profile=profile, smoothing=0.0, hold_person=False)
+MODEL = SimpleNamespace(name="eye", fingerprint="0123abcd", device="cpu")
+
+
+def idle_tracker():
+    return SimpleNamespace(hold_person=False)
 
 
 def calibrated():
+    """A correction for a 480 × 270 mm screen."""
     screen = Screen((1920, 1080), np.array([0, 160, 10.0]), facing_axes(), 0.25)
     profile = SimpleNamespace(
         name="desk",
         eye="both",
-        validation=Accuracy(1.5, 60, 0.5, 20, 5),
+        validation=SimpleNamespace(accuracy_deg=1.5, accuracy_px=60, precision_deg=0.5, precision_px=20, targets=5),
         shots=[SimpleNamespace(observation=SimpleNamespace(origin_mm=np.array([0, 0, 510.0])))],
-        display=Display((1920, 1080), None, "DP-1"),
-        display_in_use=None,
-        calibration=SimpleNamespace(screen=screen),
     )
-    profile.bound = lambda model, frame: profile
-    return profile
+    display = SimpleNamespace(name="DP-1")
+    return SimpleNamespace(profile=profile, display=display, calibration=SimpleNamespace(screen=screen))
 
 
-def result(index, time_s, status="ok"):
+def result(index, time_s, status="ok", correction=None):
     """A frame whose brightness tells its number, of a person 600 mm from the camera."""
     frame = Frame.from_image(np.full((48, 64, 3), index * 8 % 256, np.uint8), time_s, index=index)
     if status == "no_face":
-        return Tracked(frame, ())
+        return Tracked(frame, (), model=MODEL, correction=correction)
     sample = GazeSample(
         frame=index, time_s=time_s, face_id=0, status=status, screen_width_px=1920, screen_height_px=1080
     )
     if status != "blink":
         sample = sample.looking(np.array([0.6, 0, -0.8]), (100.5 + index, 200.25))
-    return Tracked(frame, (TrackedFace(SimpleNamespace(origin_mm=np.array([0, 0, 600.0])), None, sample),))
+    face = TrackedFace(SimpleNamespace(origin_mm=np.array([0, 0, 600.0])), None, sample)
+    return Tracked(frame, (face,), model=MODEL, correction=correction)
 
 
 def record(path, frames, video):

@@ -1,9 +1,15 @@
+from contextlib import closing
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from tests.recording.stand_ins import result
 
 from gazeline.errors import GazelineError
+from gazeline.recording.gaze_csv import GazeCsv, gaze_samples
 from gazeline.recording.markers import Marker
 from gazeline.recording.recorded import read_recorded
+from gazeline.sample import GazeSample
 
 HEADER = "time_s,status,screen_x_px,screen_y_px,screen_width_px,screen_height_px\n"
 CLEAN = HEADER + "10.0,ok,1.5,2.5,800,600\n10.1,unsure,7,8,800,600\n10.2,no_face,,,,\n10.3,ok,-3.25,4,800,600\n"
@@ -69,3 +75,13 @@ def test_markers_are_put_in_order(tmp_path):
 def test_names_what_is_wrong(tmp_path, text, beside, cause):
     with pytest.raises(GazelineError, match=cause):
         read(tmp_path, text, **beside)
+
+
+def test_every_face_and_column_comes_back_as_the_sample_that_it_was(tmp_path):
+    user = [result(index, index / 4, status).samples[0] for index, status in enumerate(["ok", "blink", "no_face"])]
+    samples = [replace(user[0], yaw_deg=36.87), GazeSample(frame=0, time_s=0, face_id=7, status="blink"), *user[1:]]
+    with closing(GazeCsv(tmp_path / "a.csv")) as file:
+        file.write_samples(samples)
+    rows = read_recorded(tmp_path / "a.csv").rows
+    assert list(gaze_samples(rows)) == samples
+    assert list(gaze_samples(rows[1:3])) == samples[1:3]

@@ -47,8 +47,8 @@ def test_writes_gaze_markers_and_sidecar_but_no_picture(tmp_path):
 
 
 def test_sidecar_tells_model_camera_screen_and_validated_accuracy(tmp_path):
-    with Recording(tmp_path / "a.csv", idle_tracker(calibrated()), CAMERA) as recording:
-        recording.write(result(0, now_s()))
+    with Recording(tmp_path / "a.csv", idle_tracker(), CAMERA) as recording:
+        recording.write(result(0, now_s(), correction=calibrated()))
         early = json.loads((tmp_path / "a.recording.json").read_text())
     sidecar = json.loads((tmp_path / "a.recording.json").read_text())
 

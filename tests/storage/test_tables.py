@@ -28,6 +28,7 @@ def read(tmp_path, content, **options):
         "My study, day 2\n\n Name , X px ,ON,,\n\n 007 , -1.5E0 , 1,,\n,,,,\nb,,0\n",
         'on,"notes; a, b",x_px,name\n1,"two\nlines",-1.5,007\n0,,,b\n',
         "name,x_px,on,notes\n007,-1.5,1,café\nb,,0\n".encode("cp1252"),
+        "name\tx_px\ton\r\n007\t-1.5\t1\r\nb\t\t0\r\n".encode("utf-16"),
     ],
 )
 def test_a_file_reads_the_same_however_a_spreadsheet_saved_it(tmp_path, content):
@@ -49,7 +50,9 @@ def test_a_file_reads_the_same_however_a_spreadsheet_saved_it(tmp_path, content)
         ('name,x_px\na,"2,560"\n', "2,560, which may mean thousands"),
         ("name;x_px\na;2.560\n", "2.560, which may mean thousands"),
         ("name;x_px\na;2.560\nb;0,5\n", "one decimal mark"),
-        ("name,x_px\na,1\n".encode("utf-16"), "UTF-8"),
+        ("name,x_px\nдверь,1\n".encode("cp1251"), "UTF-8"),
+        ("name,x_px\nTür,1\n".encode("mac_roman"), "UTF-8"),
+        (b"PK\x03\x04\x14\x00\x06\x00\xa4\x9b", "UTF-8"),
     ],
 )
 def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(tmp_path, content, message):

@@ -23,9 +23,9 @@ def gaze(tmp_path):
 
 @pytest.fixture
 def recorded(tmp_path):
-    with Recording(tmp_path / "recorded.csv", idle_tracker(calibrated()), CAMERA) as recording:
+    with Recording(tmp_path / "recorded.csv", idle_tracker(), CAMERA) as recording:
         for index in range(60):
-            recording.write(result(index, 500 + index / 30, "blink" if 20 <= index < 25 else "ok"))
+            recording.write(result(index, 500 + index / 30, "blink" if 20 <= index < 25 else "ok", calibrated()))
         recording.mark("cross", 500.5)
         recording.mark('the "face"\tü', 501.25)
     return recording.path

@@ -24,9 +24,9 @@ def analyse(
     max_gap_s: Annotated[float, Option(min=0, help="The longest gap in a fixation.")] = FixationSettings.max_gap_s,
 ) -> None:
     """Find fixations and blinks, measure data quality, and draw a heat map and a scan path."""
-    from gazeline.study import report
+    from gazeline.study import analysis
 
     settings = FixationSettings(min_duration_s, min_saccade_px, max_gap_s)
-    result = report.analyse(csv, out, image, markers, settings)
+    result = analysis.analyse(csv, out, image, markers, settings)
     for line in [*result.summary["warnings"], result.headline, f"Results are in {out}"]:
         say(line)

@@ -33,13 +33,15 @@ def evaluate(
     """Measure the error on a labelled folder."""
     from gazeline.evaluation.outcomes import compare
     from gazeline.evaluation.presentation import as_text
+    from gazeline.evaluation.report import report_html
     from gazeline.evaluation.summary import summarise
     from gazeline.labelled.folder import read_folder
     from gazeline.labelled.row import CAMERA_FILE
     from gazeline.labelled.tracking import FolderTracker
     from gazeline.labelled.validation import check_scorable
     from gazeline.recording.gaze_csv import GazeCsv
-    from gazeline.storage.files import check_output, write_atomically
+    from gazeline.storage.atomic import write_atomically
+    from gazeline.storage.outputs import check_output
     from gazeline.tracker import Tracker
 
     labelled = read_folder(folder, labels_required=False, camera_file=camera)
@@ -61,7 +63,5 @@ def evaluate(
     summary = summarise(outcomes, str(folder), tracker.model.name)
     print(summary.to_json() if as_json else as_text(summary))
     if report:
-        from gazeline.evaluation.report import report_html
-
         write_atomically(report / REPORT_FILE, report_html(summary, outcomes, labelled, samples))
         say(f"Wrote {report / REPORT_FILE}")

@@ -46,9 +46,9 @@ def predicted_against_true(measure: Measure, column: int) -> str:
     )
     diagonal = f'<path class="diagonal" d="M{_LEFT} {_TOP + _SIDE}l{_SIDE} -{_SIDE}"/>'
     rules = "".join(f"M{a} {_TOP}v{_SIDE}M{_LEFT} {b}h{_SIDE}" for a, b in zip(x(x.ticks), y(y.ticks), strict=True))
-    marks = f'<path class="rules" d="{rules}"/><g class="dots">{dots}</g>{diagonal}'
+    drawing = f'<path class="rules" d="{rules}"/><g class="dots">{dots}</g>{diagonal}'
     name = _axis_name(measure, column)
-    return _chart(x, y, f"True {name}", f"Predicted {name}", marks)
+    return _chart(x, y, f"True {name}", f"Predicted {name}", drawing)
 
 
 def error_map(measure: Measure) -> str:
@@ -76,13 +76,13 @@ def _axis_name(measure: Measure, column: int) -> str:
     return f"{measure.axes[column].replace('_', ' ')} ({'°' if measure.unit == 'deg' else 'px'})"
 
 
-def _chart(x: _Scale, y: _Scale, x_name: str, y_name: str, marks: str) -> str:
+def _chart(x: _Scale, y: _Scale, x_name: str, y_name: str, drawing: str) -> str:
     bottom = _TOP + _SIDE
     numbers = [f'<text x="{x(tick)}" y="{bottom + 16}">{tick:zg}</text>' for tick in x.ticks]
     numbers += [f'<text class="left" x="{_LEFT - 6}" y="{y(tick) + 4:.1f}">{tick:zg}</text>' for tick in y.ticks]
     return (
         f'<svg class="chart" viewBox="0 0 {_LEFT + _SIDE + 20} {bottom + 44}" role="img" '
-        f'aria-label="{y_name} against {x_name}">{marks}{"".join(numbers)}'
+        f'aria-label="{y_name} against {x_name}">{drawing}{"".join(numbers)}'
         f'<text x="{_LEFT + _SIDE / 2}" y="{bottom + 36}">{x_name}</text>'
         f'<text transform="translate(12 {_TOP + _SIDE / 2}) rotate(-90)">{y_name}</text></svg>'
     )

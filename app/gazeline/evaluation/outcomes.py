@@ -55,7 +55,7 @@ def compare(folder: LabelledFolder, samples: Sequence[GazeSample], calibrated: b
     table = folder.rows.table
     gaze, target_px = table.together(GAZE_COLUMNS), table.together(TARGET_COLUMNS[:2])
     labelled = ~np.isnan(gaze[:, 0]) | ~np.isnan(target_px[:, 0])
-    learnt_from = (table.together(["calibration"])[:, 0] == 1) & calibrated
+    learnt_from = (table.column("calibration") == 1) & calibrated
     indices = np.flatnonzero(labelled & ~learnt_from)
     gaze, target_px = gaze[indices], target_px[indices]
 
@@ -66,7 +66,7 @@ def compare(folder: LabelledFolder, samples: Sequence[GazeSample], calibrated: b
     direction, point_px = predicted(*GAZE_COLUMNS), predicted("screen_x_px", "screen_y_px")
     true_deg, predicted_deg = np.degrees(to_angles_rad([gaze, direction]))
     head_columns = ("head_yaw_deg", "head_pitch_deg")
-    given_head_deg = np.hstack([table.together([name])[indices] for name in head_columns])
+    given_head_deg = np.column_stack([table.column(name)[indices] for name in head_columns])
     needs_point = np.isnan(gaze[:, 0]) & calibrated
 
     if not labelled.all():

@@ -21,6 +21,8 @@ _MOST_TERMINAL_ROWS = 60
 class Grid:
     header: list[str]
     rows: list[list[str]]
+    bars: tuple[float, ...] = ()
+    """Each row's mean error, as a share of the largest."""
 
 
 def quantity(value: float | None, unit: str, sign: str = "") -> str:
@@ -71,7 +73,11 @@ def group_grid(summary: Summary, grouping: str) -> Grid:
         ]
         for name, score in summary.by[grouping].items()
     ]
-    return Grid([heading, "Rows", "Answered", "Expected", "Mean", "Median"], rows)
+    measure = "mean_error_px" if summary.score.mean_error_deg is None else "mean_error_deg"
+    means = [getattr(score, measure) or 0 for score in summary.by[grouping].values()]
+    largest = max(means, default=0) or 1
+    bars = tuple(mean / largest for mean in means)
+    return Grid([heading, "Rows", "Answered", "Expected", "Mean", "Median"], rows, bars)
 
 
 def as_text(summary: Summary) -> str:

@@ -1,17 +1,23 @@
-"""The gaze CSV: one row for each face in each frame."""
+"""The gaze CSV, written and read: one row for each face in each frame."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from gazeline.sample import COLUMNS, GazeSample
+import numpy as np
+
+from gazeline.sample import COLUMNS, GazeSample, Status
 from gazeline.storage.csv_file import CsvFile
-from gazeline.storage.tables import as_text_cell
+from gazeline.storage.tables import Table, as_text_cell, read_table
 
 if TYPE_CHECKING:
     from gazeline.tracker import Tracked
 
+STATUSES: tuple[str, ...] = get_args(Status)
+
+_TEXT_COLUMNS = ("status", "file")
+_WHOLE_COLUMNS = ("frame", "face_id", "screen_width_px", "screen_height_px")
 _values = attrgetter(*COLUMNS)
 _FORMATS = [".6f" if column.startswith("gaze_") or column == "time_s" else ".3f" for column in COLUMNS]
 
@@ -22,11 +28,9 @@ def cells(sample: GazeSample) -> list[str]:
 
 
 def _cell(value: object, form: str) -> str:
-    if value is None:
-        return ""
     if isinstance(value, str):
         return as_text_cell(value)
-    return str(value) if isinstance(value, int) else format(value, form)
+    return "" if value is None else str(value) if isinstance(value, int) else format(value, form)
 
 
 class GazeCsv(CsvFile):
@@ -40,3 +44,29 @@ class GazeCsv(CsvFile):
 
     def write_samples(self, samples: Iterable[GazeSample]) -> None:
         self.write_rows(map(cells, samples))
+
+
+def read_gaze(path: Path, columns: Collection[str] = COLUMNS) -> Table:
+    """Every face's rows, in order of time, with those of `columns` that the file has."""
+    text = {"status", *columns}.intersection(_TEXT_COLUMNS)
+    table = read_table(path, text=text, numbers={"time_s", *columns} - text, required=["status", "time_s"])
+    table.text["status"] = status = [each.lower() for each in table.text["status"]]
+    # A power cut can stop a file in the middle of its last row, which then lacks its status or part of its size.
+    heights = table.column("screen_height_px")
+    if len(table) > 2 and (status[-1] not in STATUSES or heights[-1] < heights[-2]):
+        table = table[:-1]
+    time_s = table.numbers["time_s"]
+    table.refuse(np.isnan(time_s), "time_s is empty; unrelated stills have no course in time")
+    table.refuse(np.diff(time_s, prepend=-np.inf) < 0, "time_s runs backwards; give one recording, sorted by time")
+    table.refuse(~np.isin(table.text["status"], STATUSES), f"status is none of {', '.join(STATUSES)}")
+    return table
+
+
+def gaze_samples(table: Table) -> Iterator[GazeSample]:
+    """The rows of `read_gaze`, or of a slice of it, as the samples that they were."""
+    columns: dict[str, list] = {"frame": table.lines.tolist()}
+    columns |= {name: [cell or None for cell in text] for name, text in table.text.items()}
+    for name, values in table.numbers.items():
+        kind = int if name in _WHOLE_COLUMNS else float
+        columns[name] = [kind(value) if value == value else None for value in values.tolist()]
+    return (GazeSample(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -17,23 +18,28 @@ class Marker:
     label: str
 
 
-class MarkerFile:
+class MarkerSource(Protocol):
+    """Markers from another program, stamped on the capture clock."""
+
+    def poll(self, patience_s: float = 0.0) -> list[Marker]:
+        """Those that came since the last call. It may wait for `patience_s` for those that are on their way."""
+
+    def close(self) -> None: ...
+
+
+class MarkerFile(CsvFile):
     def __init__(self, path: Path) -> None:
-        self._file = CsvFile(path, ["time_s", "label"], overwrite=False)
+        super().__init__(path, ["time_s", "label"], overwrite=False)
 
     def write(self, marker: Marker) -> None:
-        self._file.write_rows([[f"{marker.time_s:.6f}", as_text_cell(_one_line(marker.label))]])
-
-    def close(self) -> None:
-        self._file.close()
+        self.write_rows([[f"{marker.time_s:.6f}", as_text_cell(_one_line(marker.label))]])
 
 
 def read_markers(path: Path) -> list[Marker]:
     """In order of time, which markers from several senders need not arrive in."""
     table = read_table(path, text=["label"], numbers=["time_s"], required=["time_s", "label"])
     times_s = table.numbers["time_s"]
-    if np.isnan(times_s).any():
-        raise table.error(int(np.isnan(times_s).argmax()), "time_s is empty")
+    table.refuse(np.isnan(times_s), "time_s is empty")
     markers = map(Marker, times_s.tolist(), map(_one_line, table.text["label"]))
     return sorted(markers, key=lambda marker: marker.time_s)
 

@@ -1,26 +1,23 @@
 """A recording: the gaze CSV, its sidecar, markers and, if asked for, the camera's video."""
 
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import datetime
-from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from gazeline.errors import GazelineError, describe
 from gazeline.recording.gaze_csv import GazeCsv
-from gazeline.recording.markers import MARKERS_SUFFIX, Marker, MarkerFile
+from gazeline.recording.markers import MARKERS_SUFFIX, Marker, MarkerFile, MarkerSource
 from gazeline.recording.provenance import Provenance
 from gazeline.recording.sidecar import SIDECAR_SUFFIX, VideoInfo
 from gazeline.recording.timeline import Timeline
+from gazeline.sources import Source
 from gazeline.sources.camera_file import write_camera
 from gazeline.sources.clock import now_s
-
-if TYPE_CHECKING:
-    from gazeline.sources import Source
-    from gazeline.streams.lsl import MarkerInlet
-    from gazeline.tracker import Tracked, Tracker
+from gazeline.storage.outputs import unused_path
+from gazeline.tracker import Tracked, Tracker
 
 VIDEO_SUFFIX, CAMERA_SUFFIX = ".mp4", ".camera.yaml"
 _SUFFIXES = (".csv", SIDECAR_SUFFIX, MARKERS_SUFFIX, VIDEO_SUFFIX, CAMERA_SUFFIX)
@@ -36,29 +33,29 @@ class Recording:
     def __init__(
         self,
         path: Path | str,
-        tracker: "Tracker",
-        source: "Source | None" = None,
+        tracker: Tracker,
+        source: Source | None = None,
         video: bool = False,
-        marker_inlet: "MarkerInlet | None" = None,
+        marker_inlet: MarkerSource | None = None,
     ) -> None:
-        self.path = _unused_name(Path(path))
-        self.marker_count = 0
-        self.duration_s = 0.0
+        if (path := Path(path)).suffix.lower() != ".csv":
+            path = path / f"gaze-{datetime.now():%Y-%m-%d-%H%M%S}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.path = unused_path(path, *_SUFFIXES)
+        self.marker_count, self.duration_s = 0, 0.0
         self._live = source is not None and source.live
-        self._inlet = marker_inlet
-        self._provenance = Provenance(tracker, source)
+        self._source, self._inlet = source, marker_inlet
+        self._provenance: Provenance | None = None
         self._timeline = Timeline()
-        self._first_s: float | None = None
+        self._first_s = 0.0
         self._newest_s: float | None = None
         self._early_labels: list[str] = []
         self._lock = threading.RLock()
         self._closed = self._failed = False
         self._video = None
         with ExitStack() as stack:
-            self._csv = GazeCsv(self.path, overwrite=False)
-            stack.callback(self._csv.close)
-            self._markers = MarkerFile(self.path.with_suffix(MARKERS_SUFFIX))
-            stack.callback(self._markers.close)
+            self._csv = stack.enter_context(closing(GazeCsv(self.path, overwrite=False)))
+            self._markers = stack.enter_context(closing(MarkerFile(self.path.with_suffix(MARKERS_SUFFIX))))
             if video:
                 from gazeline.recording.video import VideoWriter
 
@@ -84,18 +81,17 @@ class Recording:
                 self._markers.write(Marker(time_s, str(label)))
             self.marker_count += 1
 
-    def write(self, tracked: "Tracked") -> None:
+    def write(self, tracked: Tracked) -> None:
         if tracked.frame.time_s is None:
             raise GazelineError("stills have no time and cannot be recorded; `gazeline track` writes their CSV")
         time_s = tracked.frame.time_s if self._live else self._timeline.place(tracked.frame.time_s)
         try:
-            if self._first_s is None:
-                self._start(tracked, time_s)
+            self._provenance = self._provenance or self._start(tracked, time_s)
             self._csv.write_samples(replace(sample, time_s=time_s) for sample in tracked.samples)
             if self._video:
                 self._video.add(tracked.frame.image, time_s)
             self._provenance.count(tracked)
-            self._newest_s, self.duration_s = time_s, time_s - (self._first_s or 0.0)
+            self._newest_s, self.duration_s = time_s, time_s - self._first_s
             self._take_markers()
         except (GazelineError, OSError) as error:
             self._failed = True
@@ -108,7 +104,8 @@ class Recording:
             try:
                 if not self._failed:
                     self._take_markers(patience_s=2.0)
-                    self._provenance.finish(self.path.with_suffix(SIDECAR_SUFFIX))
+                    if self._provenance:
+                        self._provenance.save(ended=True)
             finally:
                 self._closed = True
 
@@ -118,27 +115,18 @@ class Recording:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start(self, tracked: "Tracked", time_s: float) -> None:
+    def _start(self, tracked: Tracked, time_s: float) -> Provenance:
         video = None
         if self._video:
             camera_file = self.path.with_suffix(CAMERA_SUFFIX)
             write_camera(camera_file, tracked.frame.camera)
             video = VideoInfo(file=self._video.path.name, camera_file=camera_file.name, start_s=time_s)
-        self._provenance.start(self.path.with_suffix(SIDECAR_SUFFIX), tracked.frame, time_s, video)
         with self._lock:
             self._first_s = self._newest_s = time_s
             for label in self._early_labels:
                 self._markers.write(Marker(time_s, label))
+        return Provenance(self.path.with_suffix(SIDECAR_SUFFIX), self._source, tracked, time_s, video)
 
     def _take_markers(self, patience_s: float = 0.0) -> None:
         for marker in self._inlet.poll(patience_s) if self._inlet else ():
             self.mark(marker.label, marker.time_s if self._live else None)
-
-
-def _unused_name(path: Path) -> Path:
-    """The first of name.csv, name-2.csv and so on for which none of a recording's files exists."""
-    if path.suffix.lower() != ".csv":
-        path = path / f"gaze-{datetime.now():%Y-%m-%d-%H%M%S}.csv"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    names = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in count(1))
-    return next(name for name in names if not any(map(Path.exists, [name, *map(name.with_suffix, _SUFFIXES)])))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from gazeline.errors import GazelineError
+from gazeline.storage.text import read_text
 
 SIDECAR_SUFFIX = ".recording.json"
 
@@ -83,7 +84,7 @@ class Sidecar(BaseModel):
 
 def read_sidecar(path: Path) -> Sidecar:
     try:
-        return Sidecar.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+        return Sidecar.model_validate_json(read_text(path))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"

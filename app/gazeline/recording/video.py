@@ -8,14 +8,13 @@ import cv2
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.overlay import Overlay
-from gazeline.recording.painting import paint
+from gazeline.recording.painting import Draw, fit_into, paint
+from gazeline.recording.timeline import Timeline
 from gazeline.tracker import Tracked
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
 
 _TICK_S = Fraction(1, 90_000)
-_USUAL_STEP_S = 1 / 30
 _LONGEST_SIDE_PX = 4096
 _BT601 = 6
 # VP8's threads wait for each other by spinning. H.264's work beside the tracking.
@@ -47,20 +46,17 @@ class VideoWriter:
         self._container = av.open(str(path.absolute()), "w", container_options=dict(options))
         self._stream: av.VideoStream | None = None
         self._failed = False
-        self._given_s: float | None = None
-        self._time_s, self._step_s = 0.0, _USUAL_STEP_S
+        self._first_s: float | None = None
+        self._timeline = Timeline(least_step_s=0.001)
 
     def add(self, image: np.ndarray, time_s: float) -> None:
+        if not image.size:  # A sink that is far behind gets results without their pixels.
+            return
         stream = self._stream = self._stream or self._add_stream(image)
-        if self._given_s is not None:
-            # Where time stands still or goes back, as in a clip that repeats, the video goes on as it went.
-            if time_s - self._given_s >= 0.001:
-                self._step_s = time_s - self._given_s
-            self._time_s += self._step_s
-        self._given_s = time_s
+        self._first_s = time_s if self._first_s is None else self._first_s
         planes = cv2.cvtColor(_fit(image, stream.width, stream.height), cv2.COLOR_BGR2YUV_I420)
         picture = av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), format="yuv420p")
-        picture.pts, picture.time_base = round(self._time_s / _TICK_S), _TICK_S
+        picture.pts, picture.time_base = round(self._timeline.place(time_s - self._first_s) / _TICK_S), _TICK_S
         self._mux(stream.encode(picture))
 
     def close(self) -> None:
@@ -75,7 +71,7 @@ class VideoWriter:
         if self._failed:
             raise GazelineError(f"cannot write {self.path}: an earlier write failed")
         for packet in packets:
-            packet.duration = round(self._step_s / (packet.time_base or _TICK_S))
+            packet.duration = round(self._timeline.step_s / (packet.time_base or _TICK_S))
             try:
                 self._container.mux(packet)
             except av.FFmpegError as error:
@@ -103,24 +99,16 @@ def _fit(image: np.ndarray, width_px: int, height_px: int) -> np.ndarray:
         return image
     if {spare_x, spare_y} <= {0, 1}:
         return cv2.copyMakeBorder(image, 0, spare_y, 0, spare_x, cv2.BORDER_REPLICATE)
-    scale = min(width_px / image.shape[1], height_px / image.shape[0])
-    height, width = (max(1, round(side * scale)) for side in image.shape[:2])
-    left, top = (width_px - width) // 2, (height_px - height) // 2
-    fitted = np.zeros((height_px, width_px, 3), np.uint8)
-    fitted[top : top + height, left : left + width] = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-    return fitted
+    return fit_into(image, (width_px, height_px))
 
 
-class VideoSink:
-    """A Sink: the frames with an overlay on them, or with none a recording of the plain frames."""
+class VideoSink(VideoWriter):
+    """A Sink: the frames with an overlay on them."""
 
-    def __init__(self, path: Path, overlay: Overlay | None = None) -> None:
-        self._writer, self._overlay = VideoWriter(path, recording=overlay is None), overlay
+    def __init__(self, path: Path, draw: Draw) -> None:
+        super().__init__(path)
+        self._draw = draw
 
     def write(self, tracked: Tracked) -> None:
-        frame = tracked.frame
-        image = paint(frame.image, self._overlay.shapes(tracked)) if self._overlay else frame.image
-        self._writer.add(image, frame.position_s)
-
-    def close(self) -> None:
-        self._writer.close()
+        if tracked.frame.image.size:
+            self.add(paint(tracked.frame.image, self._draw(tracked)), tracked.frame.position_s)

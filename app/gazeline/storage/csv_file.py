@@ -1,4 +1,4 @@
-"""A CSV that is written as it grows."""
+"""Writing CSV: a whole table at once, or a file as it grows."""
 
 import csv
 import io
@@ -7,6 +7,27 @@ from contextlib import suppress
 from pathlib import Path
 
 from gazeline.errors import GazelineError
+from gazeline.storage.tables import as_text_cell
+
+Columns = dict[str, list]
+"""A table of results by column, as pandas and polars take it. What is unknown is None."""
+
+
+def csv_text(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
+    csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def csv_bytes(table: Columns) -> bytes:
+    """For a spreadsheet: seconds to the microsecond, pixels to a tenth, and text that is never run as a formula."""
+    columns = [[_cell(value, name) for value in values] for name, values in table.items()]
+    return csv_text([list(table), *zip(*columns, strict=True)]).encode(errors="replace")
+
+
+def _cell(value: object, name: str) -> object:
+    if isinstance(value, float):
+        return format(value, ".1f" if name.endswith("_px") else ".6f")
+    return as_text_cell(value) if isinstance(value, str) else value
 
 
 class CsvFile:
@@ -27,12 +48,10 @@ class CsvFile:
             raise
 
     def write_rows(self, rows: Iterable[Sequence[str]]) -> None:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(rows)
         if self._file is None:
-            print(text.getvalue(), end="", flush=True)
+            print(csv_text(rows), end="", flush=True)
             return
-        content, written = text.getvalue().encode(errors="replace"), 0
+        content, written = csv_text(rows).encode(errors="replace"), 0
         try:
             while written < len(content):
                 written += self._file.write(content[written:])

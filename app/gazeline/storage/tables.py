@@ -1,17 +1,19 @@
 """The one reader of CSV files, as programs write them and as spreadsheets save them."""
 
 import csv
+import io
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Self, TextIO
 
 import numpy as np
 
 from gazeline.errors import GazelineError
+from gazeline.storage.text import read_text
 
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED_FOR_HEADER = 30
@@ -36,14 +38,23 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def __getitem__(self, rows: slice) -> Self:
+        text = {name: column[rows] for name, column in self.text.items()}
+        numbers = {name: column[rows] for name, column in self.numbers.items()}
+        return replace(self, lines=self.lines[rows], text=text, numbers=numbers)
+
+    def column(self, name: str) -> np.ndarray:
+        """A column of numbers, all NaN if the file lacks it."""
+        return self.together([name])[:, 0]
+
     def error(self, index: int, cause: str) -> GazelineError:
         """An error that names the file and the row."""
         return GazelineError(f"{self.path}, row {self.lines[index]}: {cause}")
 
-    def refuse(self, faulty: np.ndarray, cause: str) -> None:
-        """Raise for the first row that is marked as faulty, if any is."""
-        if count := int(faulty.sum()):
-            raise self.error(int(faulty.argmax()), cause + (f" ({count} rows in all)" if count > 1 else ""))
+    def refuse(self, invalid: np.ndarray, cause: str) -> None:
+        """Raise for the first row that is marked as invalid, if any is."""
+        if count := int(invalid.sum()):
+            raise self.error(int(invalid.argmax()), cause + (f" ({count} rows in all)" if count > 1 else ""))
 
     def require(self, names: Collection[str]) -> None:
         if missing := [name for name in names if name not in self.text and name not in self.numbers]:
@@ -75,7 +86,7 @@ def read_table(
     other_numbers: bool = False,
 ) -> Table:
     """Read the named columns. With `other_numbers`, also read every further column that holds only numbers."""
-    with path.open(encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+    with io.TextIOWrapper(io.BytesIO(read_text(path).encode(errors="replace")), "utf-8", newline="") as file:
         header_line, separator, names, rest = _find_header(path, file, {*text, *numbers})
         strings: dict[str, list[str]] = {name: [] for name in names if name in text}
         blocks = {name: [np.empty(0)] for name in names if name in numbers or (other_numbers and name)}
@@ -94,7 +105,7 @@ def read_table(
                         if name in numbers:
                             raise
                         del blocks[name]
-    parser.check_marks()
+    parser.check_decimal_marks()
     columns = {name: np.concatenate(blocks.pop(name)) for name in list(blocks)}
     table = Table(path, header_line, np.concatenate(line_blocks), strings, columns)
     table.require(required)
@@ -169,16 +180,16 @@ class _NumberParser:
 
     def parse(self, name: str, cells: Sequence[str], lines: Sequence[int], strict: bool) -> np.ndarray:
         try:
-            values = np.array(cells, float)
+            values = np.array([cell or "nan" for cell in cells], float)
         except ValueError:
             values = np.array([self._parse_cell(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
         if np.isinf(values).any():
             raise GazelineError(f"{self._path}, row {lines[np.isinf(values).argmax()]}: {name} is infinite")
         if strict:
-            self._note_marks(name, cells, lines)
+            self._note_decimal_marks(name, cells, lines)
         return values
 
-    def check_marks(self) -> None:
+    def check_decimal_marks(self) -> None:
         if len(self._examples) > 1:
             both = " but ".join(self._examples.values())
             raise GazelineError(f"{self._path}: {both}; use one decimal mark and no thousands separator")
@@ -192,7 +203,7 @@ class _NumberParser:
         except ValueError:
             raise GazelineError(f"{self._path}, row {line}: {name} is {cell[:40]!r}, not a plain number") from None
 
-    def _note_marks(self, name: str, cells: Sequence[str], lines: Sequence[int]) -> None:
+    def _note_decimal_marks(self, name: str, cells: Sequence[str], lines: Sequence[int]) -> None:
         joined = "".join(cells)
         for mark in ".,":
             if mark in joined and not (mark in self._examples and mark in self._surely_decimal):

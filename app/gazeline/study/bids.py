@@ -1,20 +1,19 @@
 """A recording as BIDS eye-tracking files: one cyclopean `physio` file at a regular rate, and its events."""
 
-import csv
 import gzip
-import io
 import json
 import re
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gazeline import __version__
 from gazeline.errors import GazelineError
 from gazeline.recording.recorded import Recorded, Samples
-from gazeline.storage.files import write_atomically
+from gazeline.storage.atomic import write_atomically
+from gazeline.storage.csv_file import csv_text
 from gazeline.storage.tables import as_text_cell
 
 BIDS_VERSION = "1.11.1"
@@ -60,7 +59,7 @@ def export_bids(
         raise GazelineError(f"{taken} exists and is not overwritten; give another --run or --session")
     if not (description := root / "dataset_description.json").exists():
         name = root.resolve().name or "Gaze recordings"
-        generator = {"Name": "Gazeline", "Version": __version__}
+        generator = {"Name": "Gazeline", "Version": version("gazeline")}
         fields = {"Name": name, "BIDSVersion": BIDS_VERSION, "DatasetType": "raw", "GeneratedBy": [generator]}
         write_atomically(description, _json(fields))
     for path, content in files.items():
@@ -128,12 +127,9 @@ def _events_table(recorded: Recorded) -> str:
     first_s, last_s = recorded.samples.time_s[0], recorded.samples.end_s[-1]
     onsets_s = [marker.time_s for marker in recorded.markers] or [first_s]
     labels = [as_text_cell(marker.label) or "n/a" for marker in recorded.markers] or ["recording"]
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(["onset", "duration", "trial_type"])
-    for onset_s, end_s, label in zip(onsets_s, [*onsets_s[1:], last_s], labels, strict=True):
-        writer.writerow([f"{onset_s - first_s:.6f}", f"{max(end_s - onset_s, 0):.6f}", label])
-    return text.getvalue()
+    events = zip(onsets_s, [*onsets_s[1:], last_s], labels, strict=True)
+    rows = [[f"{start_s - first_s:.6f}", f"{max(end_s - start_s, 0):.6f}", label] for start_s, end_s, label in events]
+    return csv_text([["onset", "duration", "trial_type"], *rows], "\t")
 
 
 def _entity(key: str, label: str) -> str:

@@ -8,6 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from gazeline.recording.painting import fit_into, write_centred
 from gazeline.study.fixations import Fixation
 
 PLAIN_BGR = (40, 36, 34)
@@ -32,14 +33,7 @@ class Backdrop:
         width, height = _scaled(screen_size_px, scale)
         if picture is None:
             return cls(np.full((height, width, 3), PLAIN_BGR, np.uint8), scale)
-        fit = min(width / picture.shape[1], height / picture.shape[0])
-        inner_width, inner_height = _scaled((picture.shape[1], picture.shape[0]), fit)
-        left, top = (width - inner_width) // 2, (height - inner_height) // 2
-        image = np.zeros((height, width, 3), np.uint8)
-        image[top : top + inner_height, left : left + inner_width] = cv2.resize(
-            picture, (inner_width, inner_height), interpolation=cv2.INTER_AREA if fit < 1 else cv2.INTER_CUBIC
-        )
-        return cls(image, scale)
+        return cls(fit_into(picture, (width, height)), scale)
 
     @property
     def size_px(self) -> tuple[int, int]:
@@ -81,14 +75,8 @@ def draw_scanpath(backdrop: Backdrop, fixations: Sequence[Fixation]) -> np.ndarr
     image = cv2.addWeighted(image, 0.75, backdrop.image, 0.25, 0)
     if len(fixations) <= MAX_NUMBERED:
         for number, (centre, shade) in enumerate(zip(centres, shades[:, 0], strict=True), 1):
-            _write_centred(image, str(number), centre, 0.7 * unit_px, _WHITE if shade < 180 else _BLACK)
+            write_centred(image, str(number), centre, 15 * unit_px, _WHITE if shade < 180 else _BLACK)
     return image
-
-
-def _write_centred(image: np.ndarray, text: str, centre: Sequence[int], size: float, colour: Sequence[int]) -> None:
-    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, size, 1)
-    corner = (centre[0] - width // 2, centre[1] + height // 2)
-    cv2.putText(image, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, colour, 1, cv2.LINE_AA)
 
 
 def _scaled(size_px: tuple[int, int], scale: float) -> tuple[int, int]:

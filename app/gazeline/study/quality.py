@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gazeline.recording.recorded import STATUSES, Samples
+from gazeline.recording.gaze_csv import STATUSES
+from gazeline.recording.recorded import Samples
 from gazeline.study.fixations import MAX_BLINK_S
 from gazeline.study.trials import Trial
 
@@ -18,7 +19,7 @@ def find_blinks(samples: Samples) -> np.ndarray:
     return np.array([(samples.time_s[run[0]], samples.end_s[run[-1]]) for run in runs]).reshape(-1, 2)
 
 
-def summarise(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_deg: float | None) -> dict[str, Any]:
+def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_deg: float | None) -> dict[str, Any]:
     """A figure that the data leave undefined is None."""
     time_s, status, valid = samples.time_s[trial.rows], samples.status[trial.rows], samples.valid[trial.rows]
     duration_s = trial.end_s - trial.start_s

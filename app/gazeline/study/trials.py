@@ -1,6 +1,7 @@
 """Markers cut a recording into trials."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,14 +31,8 @@ def split_into_trials(samples: Samples, fixations: list[Fixation], markers: list
     edges_s = np.clip([marker.time_s for marker in markers] + [np.inf], samples.time_s[0], samples.end_s[-1])
     rows = np.searchsorted(samples.time_s, edges_s)
     firsts = np.searchsorted([(fixation.start_s + fixation.end_s) / 2 for fixation in fixations], edges_s)
+    trials = zip(markers, pairwise(edges_s.tolist()), pairwise(rows), pairwise(firsts), strict=True)
     return [
-        Trial(
-            number=index + 1,
-            label=marker.label,
-            start_s=float(edges_s[index]),
-            end_s=float(edges_s[index + 1]),
-            rows=slice(rows[index], rows[index + 1]),
-            fixations=fixations[firsts[index] : firsts[index + 1]],
-        )
-        for index, marker in enumerate(markers)
+        Trial(number, marker.label, *span_s, slice(*own_rows), fixations[slice(*own_fixations)])
+        for number, (marker, span_s, own_rows, own_fixations) in enumerate(trials, 1)
     ]

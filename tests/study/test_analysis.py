@@ -61,9 +61,9 @@ def test_precision_and_blinks_are_the_simulated_ones(tmp_path):
 
 
 def test_sidecar_turns_pixels_into_degrees(tmp_path):
-    with Recording(tmp_path, idle_tracker(calibrated()), CAMERA) as recording:
+    with Recording(tmp_path, idle_tracker(), CAMERA) as recording:
         for index in range(10):
-            recording.write(result(index, index / 30))
+            recording.write(result(index, index / 30, correction=calibrated()))
     summary = gazeline.analyse(recording.path, tmp_path / "out").summary
     # Each step is one pixel of 0.25 mm, seen from 590 mm.
     assert summary["precision_rms_deg"] == pytest.approx(np.degrees(0.25 / 590), abs=1e-4)

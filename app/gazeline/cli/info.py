@@ -15,7 +15,7 @@ def info(model: options.ModelOption = "auto", device: options.DeviceOption = "au
     from gazeline.calibration.store import profile_names
     from gazeline.gaze.loading import load_model
     from gazeline.sources import list_cameras
-    from gazeline.storage.files import profiles_dir
+    from gazeline.storage.folders import profiles_dir
 
     in_use = load_model(model, device)
     sections = {

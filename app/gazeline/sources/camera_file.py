@@ -12,7 +12,7 @@ import yaml
 from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
 from gazeline.sources.source import check_file
-from gazeline.storage.files import write_atomically
+from gazeline.storage.atomic import write_atomically
 
 MAX_BYTES = 1_000_000
 

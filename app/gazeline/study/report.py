@@ -1,1 +1,0 @@
-from gazeline.study.analysis import analyse  # noqa: F401

@@ -21,6 +21,8 @@ def write_cartoons(folder, subjects=4, frames=8, seed=0, rendered=False):
     """Faces rolled by up to 20°, with gaze up to 20° each way, straight before a long lens."""
     rng = np.random.default_rng(seed)
     save_camera(folder, Camera.centred(240, 160, 3000))
+    if rendered:
+        (folder / "render.json").write_text("{}")
     with LabelsWriter(folder) as labels:
         for subject, frame in np.ndindex(subjects, frames):
             gaze, roll = to_direction(rng.uniform(-0.35, 0.35, 2)), rng.uniform(-0.35, 0.35)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import tracemalloc
 
@@ -9,6 +10,8 @@ from tests.training.cartoons import write_cartoons
 from gazeline.errors import GazelineError
 from gazeline.labelled.folder import read_folder
 from gazeline.labelled.observe import observe_rows
+from gazeline.storage.folders import crops_dir
+from gazeline_training.datasets import cache as caching
 from gazeline_training.datasets import inputs
 from gazeline_training.datasets.dataset import Dataset, open_dataset
 
@@ -39,6 +42,41 @@ def test_crops_are_cut_once_and_again_when_a_picture_changes(tmp_path):
     cv2.imwrite(folder / "0" / "1.png", np.full((160, 240), 7, np.uint8))
     assert (open_dataset([folder], cache).read("grey", np.array([1])) == 7).all()
     assert list(cache.glob("*/grey.bin")) == [pictures]
+
+
+def test_crops_go_stale_with_the_face_stage(tmp_path, monkeypatch, caplog):
+    folder, cache = write_cartoons(tmp_path / "a", 1, 2), tmp_path / "cache"
+    whole = open_dataset([folder], cache).read("grey", np.arange(2))
+    (pictures,) = cache.glob("*/grey.bin")
+    assert caching.read_index(pictures.parent)["face_stage"] == caching.face_stage()
+    pictures.write_bytes(bytes(whole.size))
+    monkeypatch.setattr(caching, "face_stage", lambda: "another")
+    open_dataset([pictures.parent])
+    assert "cut by another version's face stage" in caplog.text
+    assert np.array_equal(open_dataset([folder], cache).read("grey", np.arange(2)), whole)
+
+
+def test_every_part_of_the_face_stages_fingerprint_exists():
+    for package, patterns in caching._FACE_STAGE.items():
+        assert all(any(caching.package_files(package).glob(pattern)) for pattern in patterns)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no mode bits")
+def test_only_their_owner_can_read_crops(tmp_path):
+    folder = write_cartoons(tmp_path / "a", 1, 2)
+    crops_dir().mkdir(parents=True, exist_ok=True)
+    crops_dir().chmod(0o755)
+    for cache in "", tmp_path / "cache":
+        open_dataset([folder], cache)
+    for private in crops_dir(), next(tmp_path.glob("cache/*/grey.bin")).parent:
+        assert private.stat().st_mode & 0o077 == 0
+
+
+def test_real_faces_with_a_renderers_columns_are_still_real(tmp_path):
+    folder = write_cartoons(tmp_path / "a", 1, 2, rendered=True)
+    assert open_dataset([folder]).labels["rendered"].all()
+    (folder / "render.json").unlink()
+    assert not open_dataset([folder]).labels["rendered"].any()
 
 
 def test_a_cache_cut_short_is_named(tmp_path):

@@ -81,6 +81,22 @@ def test_a_bad_row_is_named_before_training_starts(tmp_path, cli, command, old, 
     assert not (tmp_path / "run").exists()
 
 
+def test_rows_without_gaze_never_reach_the_loss_as_partners(tmp_path, cli, command, monkeypatch):
+    labels, losses, seen = tmp_path / "data" / "labels.csv", EyeRecipe.losses, set()
+    header, *rows = re.sub(r"(/[13].png,\d+)(,[^,]*){3}", r"\1,,,", labels.read_text()).splitlines()
+    header += ",target_x_px,target_y_px,screen_width_px,screen_height_px"
+    labels.write_text("\n".join([header, *(row + (",5,5,800,600" if ",,," in row else ",,,,") for row in rows)]))
+
+    def watched(recipe, batch):
+        seen.update(batch["row"].tolist())
+        return losses(recipe, batch)
+
+    monkeypatch.setattr(EyeRecipe, "losses", watched)
+    finished = cli(*command("run"))
+    assert finished.code == 0, finished.err
+    assert {row % 4 for row in seen} == {0, 2}
+
+
 def test_two_processes_train_the_same_model_under_either_launcher(tmp_path, cli, command):
     environment = os.environ | {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1], "CUDA_VISIBLE_DEVICES": ""}
     with socket.create_server(("127.0.0.1", 0)) as server:

@@ -4,7 +4,6 @@ A cache is a folder: `cache.json`, `labels.npz` with the small arrays, and a raw
 """
 
 import hashlib
-import inspect
 import json
 import logging
 import os
@@ -13,7 +12,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import partial
+from functools import lru_cache, partial
+from importlib.resources import files as package_files
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -26,27 +26,47 @@ from gazeline.errors import GazelineError
 from gazeline.storage.atomic import write_atomically
 from gazeline_training.datasets.cuts import Cut
 from gazeline_training.datasets.inputs import Job, find_inputs
+from gazeline_training.labels import RENDER_FILE
 from gazeline_training.work import progress, usable_cores
 
 FORMAT_VERSION = 1
 INDEX_FILE = "cache.json"
 LARGEST_LABEL = 64
 """Arrays with more values than this are pictures, and stay on disk."""
+_FACE_STAGE = {
+    "gazeline": ("face/*.py", "geometry/normalisation.py", "gaze/planes.py", "labelled/observe.py"),
+    "gazeline.models": ("face_mesh.onnx", "mtcnn_*.onnx"),
+    "gazeline.assets": ("canonical_face.npz",),
+    "gazeline_training": ("datasets/cuts.py",),
+}
 
 log = logging.getLogger(__name__)
 
 _Part = tuple[dict[str, np.ndarray], dict[str, Any], int]
 
 
+@lru_cache
+def face_stage() -> str:
+    """A fingerprint of the code and networks that decide where a crop is cut."""
+    digest = hashlib.sha256()
+    for package, patterns in _FACE_STAGE.items():
+        for file in sorted(file for pattern in patterns for file in Path(str(package_files(package))).glob(pattern)):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
 def cached(folder: Path, root: Path, cut: Cut, labels_required: bool = True) -> Path:
-    """The cache of a folder under `root`, cut now unless its files are unchanged. A cache stands for itself."""
+    """The cache of a folder under `root`, cut now unless files and face stage are unchanged. A cache is its own."""
     if (folder / INDEX_FILE).is_file():
         index = read_index(folder)
         if (index.get("format_version"), index.get("cut")) != (FORMAT_VERSION, cut.__name__):
             raise GazelineError(f"{folder}: this cache was cut for another recipe or version")
+        if index.get("face_stage") != face_stage():
+            log.warning("%s: cut by another version's face stage; give its labelled folder to cut it again", folder)
         return folder
     files, jobs = find_inputs(folder, labels_required)
-    stamp = hashlib.sha256(f"{FORMAT_VERSION}{inspect.getsource(cut)}".encode())
+    rendered = (folder / RENDER_FILE).is_file()
+    stamp = hashlib.sha256(f"{FORMAT_VERSION} {face_stage()} {rendered}".encode())
     for file in files:
         status = file.stat()
         stamp.update(os.fsencode(f"{file.name} {status.st_size} {status.st_mtime_ns}"))
@@ -57,9 +77,10 @@ def cached(folder: Path, root: Path, cut: Cut, labels_required: bool = True) -> 
         if not (cache / INDEX_FILE).is_file() or read_index(cache).get("stamp") != stamp.hexdigest():
             (cache / INDEX_FILE).unlink(missing_ok=True)
             shutil.rmtree(cache, ignore_errors=True)
-            cache.mkdir()
+            cache.mkdir(mode=0o700)  # They are pictures of people's eyes.
             index = {"format_version": FORMAT_VERSION, "name": folder.resolve().name, "cut": cut.__name__}
-            index |= {"stamp": stamp.hexdigest(), "pictures": _fill(cache, folder, jobs, cut)}
+            index |= {"face_stage": face_stage(), "stamp": stamp.hexdigest()}
+            index["pictures"] = _fill(cache, folder, jobs, cut, rendered)
             # The index comes last and whole, so a cache that was interrupted is cut again.
             write_atomically(cache / INDEX_FILE, json.dumps(index))
     return cache
@@ -69,7 +90,7 @@ def read_index(cache: Path) -> dict[str, Any]:
     return json.loads((cache / INDEX_FILE).read_bytes())
 
 
-def _fill(cache: Path, folder: Path, jobs: list[Job], cut: Cut) -> dict[str, Any]:
+def _fill(cache: Path, folder: Path, jobs: list[Job], cut: Cut, rendered: bool) -> dict[str, Any]:
     pictures: dict[str, Any] = {}
     labels, faceless = defaultdict(list), 0
     parts = progress(_run(jobs, cache, cut), "Cutting crops", len(jobs))
@@ -88,7 +109,7 @@ def _fill(cache: Path, folder: Path, jobs: list[Job], cut: Cut) -> dict[str, Any
     if faceless:
         log.warning("%s: left out %d pictures in which no face was found", folder, faceless)
     joined: dict[str, Any] = {name: np.concatenate(values) for name, values in labels.items()}
-    np.savez(cache / "labels.npz", **joined)
+    np.savez(cache / "labels.npz", rendered=np.full(len(joined["subject"]), rendered), **joined)
     return pictures
 
 
@@ -113,8 +134,6 @@ def _cut_part(cache: Path, cut: Cut, number: int, job: Job) -> _Part:
             labels["subject"].append(row.subject)
             labels["recording"].append(row.sitting[1])
             labels["time_s"].append(np.nan if row.time_s is None else row.time_s)
-            # Only a renderer knows both where the iris is and how open the lids are.
-            labels["rendered"].append("right_iris_x_px" in row.extra and "right_openness" in row.extra)
             for name, values in cut(observation, row, frame).items():
                 if np.size(values) <= LARGEST_LABEL:
                     labels[name].append(values)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.storage.folders import home_dir
+from gazeline.storage.folders import crops_dir
 from gazeline_training.datasets.cache import cached, read_index
 from gazeline_training.datasets.cuts import Cut, grey_crop
 
@@ -70,5 +70,7 @@ def open_dataset(
     """Check and cut whichever folders have no cache yet. An empty `cache` is `crops` in Gazeline's own folder."""
     if not folders:
         raise GazelineError("there is nothing to train on: give at least one --data folder")
-    root = Path(cache) if cache else home_dir() / "crops"
+    root = Path(cache) if cache else crops_dir()
+    if not cache and root.is_dir():
+        root.chmod(0o700)  # Earlier versions left crops here that every user could read.
     return Dataset([cached(Path(folder), root, cut, labels_required) for folder in folders])

@@ -12,7 +12,7 @@ import numpy as np
 import typer
 from scipy.optimize import linear_sum_assignment
 
-from gazeline.face.canonical import EYE_CORNERS
+from gazeline.face.landmarks import EYE_CORNERS
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.search import FaceSearch
 from gazeline.geometry.angles import head_rotation

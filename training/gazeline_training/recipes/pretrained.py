@@ -9,7 +9,7 @@ from gazeline.runtime import SHIPPED_MODELS
 from gazeline_training.export.dual import DUAL_FILE, load_dual
 from gazeline_training.export.eye import ENCODER_FILE, EYE_FILE, load_encoder, load_eye
 
-_LOADERS = {EYE_FILE: load_eye, ENCODER_FILE: load_encoder, DUAL_FILE: load_dual}
+_LOADERS: dict[str, Any] = {EYE_FILE: load_eye, ENCODER_FILE: load_encoder, DUAL_FILE: load_dual}
 
 
 class Pretrained(NamedTuple):

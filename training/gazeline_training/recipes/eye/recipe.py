@@ -1,5 +1,6 @@
 """A training step of the eye network, and its scores."""
 
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -40,8 +41,15 @@ class EyeRecipe(Recipe):
         ensemble = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
         return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": ensemble}), earlier)
 
+    @cached_property
+    def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that may be partners, and their recordings. The dataset's other rows may have no gaze."""
+        rows = np.unique(self.rows)
+        return rows, self.dataset.labels["recording"][rows]
+
     def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return with_partners(rows[::2], self.dataset.labels["recording"], rng).ravel()
+        labelled, recordings = self._labelled
+        return labelled[with_partners(np.searchsorted(labelled, rows[::2]), recordings, rng)].ravel()
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         strips = augmented_strips(batch, self.settings.augment)

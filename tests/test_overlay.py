@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazeline.face.observation import observe
+from gazeline.gaze.smoothing import Smoother
 from gazeline.geometry.angles import head_rotation, to_direction
 from gazeline.geometry.camera import Camera
-from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS, Overlay, shapes_of
+from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS, shapes_of
 from gazeline.recording.painting import paint
 from gazeline.sample import GazeSample
 from gazeline.sources.frame import Frame
@@ -65,6 +66,9 @@ def test_painting_shows_the_arrow_and_axes_in_their_colours_on_a_copy():
 def test_what_is_drawn_is_steadier_than_the_gaze():
     angles_rad = np.random.default_rng(0).normal(0.3, 0.02, (60, 2))
     results = [result((0, 0, 600), to_direction(a), time_s=index / 30) for index, a in enumerate(angles_rad)]
-    overlay = Overlay()
-    raw, drawn = ([draw(r)[1].points_px.mean(0) for r in results] for draw in (shapes_of, overlay.shapes))
+    smoother = Smoother()
+    raw, drawn = (
+        [draw(r)[1].points_px.mean(0) for r in results]
+        for draw in (shapes_of, lambda r: shapes_of(r.smoothed(smoother)))
+    )
     assert np.std(drawn[20:], 0).max() < 0.6 * np.std(raw[20:], 0).min()

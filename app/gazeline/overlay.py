@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gazeline.face.landmarks import FOREHEAD, NOSE_TIP
 from gazeline.face.observation import Observation
-from gazeline.gaze.smoothing import DRAWN_SMOOTHING, Smoother
 from gazeline.geometry.camera import Camera
 from gazeline.tracker import Tracked
 
@@ -21,7 +21,6 @@ AXIS_COLOURS: tuple[Colour, ...] = ((255, 95, 95), (110, 225, 110), (95, 150, 25
 MESH_COLOUR: Colour = (225, 235, 240)
 
 _ARROW_RINGS_MM = np.array([(0, 0.6), (ARROW_MM - 16, 1.2), (ARROW_MM - 16, 4.2), (ARROW_MM, 0)])
-_NOSE_TIP, _FOREHEAD = 4, 10
 _CIRCLE = np.array([[np.cos(turn), np.sin(turn)] for turn in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
 
 
@@ -51,18 +50,6 @@ class Label:
 Shape = Polygon | Dots | Label
 
 
-class Overlay:
-    """Give it a source's results in order: it smooths the gaze that it draws."""
-
-    def __init__(self, smoothing: float = DRAWN_SMOOTHING, head_axes: bool = False, mesh: bool = False) -> None:
-        self.smoother = Smoother(smoothing)
-        self.head_axes = head_axes
-        self.mesh = mesh
-
-    def shapes(self, tracked: Tracked) -> list[Shape]:
-        return shapes_of(tracked.smoothed(self.smoother), self.head_axes, self.mesh)
-
-
 def shapes_of(tracked: Tracked, head_axes: bool = False, mesh: bool = False) -> list[Shape]:
     """The shapes for a result as it is, in the order in which to paint them."""
     camera, shapes = tracked.frame.camera, list[Shape]()
@@ -77,7 +64,7 @@ def shapes_of(tracked: Tracked, head_axes: bool = False, mesh: bool = False) -> 
         if face.sample.status == "ok" and (direction := face.sample.direction) is not None:
             shapes += _arrows(camera, seen.eyes_mm, direction, colour)
         if len(tracked.faces) > 1 and seen.landmarks_px is not None:
-            shapes.append(Label(str(seen.face_id), seen.landmarks_px[_FOREHEAD], colour, max(10, 16 * px_per_mm)))
+            shapes.append(Label(str(seen.face_id), seen.landmarks_px[FOREHEAD], colour, max(10, 16 * px_per_mm)))
     return shapes
 
 
@@ -93,7 +80,7 @@ def _head_axes(seen: Observation, camera: Camera) -> list[Polygon]:
     """Rods to the person's left, to the top of the head and along the nose, from the tip of the nose."""
     start_mm = seen.origin_mm
     if seen.landmarks_px is not None:
-        start_mm = camera.rays(seen.landmarks_px[[_NOSE_TIP]])[0] * start_mm[2]
+        start_mm = camera.rays(seen.landmarks_px[[NOSE_TIP]])[0] * start_mm[2]
     rings_mm = np.array([(0, 0.7), (min(AXIS_MM, start_mm[2] / 3), 0.7)])
     return [
         _outline(camera.project(start_mm + _round_body(axis, rings_mm)), colour)

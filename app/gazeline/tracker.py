@@ -7,6 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from gazeline.calibration.camera_identity import CameraIdentity
+from gazeline.calibration.correction import Correction, Corrector, Setup
+from gazeline.calibration.fit import Calibration
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display
 from gazeline.face.follower import FaceFollower
@@ -18,6 +21,7 @@ from gazeline.gaze.status import UNSURE_DEG, Reopening, openness_of, status_of
 from gazeline.geometry.angles import head_angles_rad
 from gazeline.sample import GazeSample, Status
 from gazeline.sources.frame import Frame
+from gazeline.sources.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +33,13 @@ class TrackedFace:
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
-    """One frame and the faces in it, the main person first."""
+    """One frame, the faces in it with the main person first, and what they were tracked with."""
 
     frame: Frame
     faces: tuple[TrackedFace, ...]
+    model: GazeModel | None = None
+    correction: Correction | None = None
+    smoothing: float = 0.0
 
     @property
     def samples(self) -> tuple[GazeSample, ...]:
@@ -76,24 +83,34 @@ class Tracker:
         self.displays: tuple[Display, ...] | None = None
         """The connected monitors, where they are known."""
 
+    def begin(self, source: Source) -> None:
+        """Get ready for a new source's frames."""
+        self.reset()
+        self.camera_name = source.name if source.live else ""
+
     def track(self, frame: Frame) -> Tracked:
         if profile := self.profile:
-            frame = profile.with_own_camera(frame)
+            frame = profile.camera.lent_to(frame, self.camera_name)
         return self.from_observations(frame, self._follower.observe(frame))
 
-    def from_observations(self, frame: Frame, observations: Sequence[Observation]) -> Tracked:
+    def from_observations(
+        self, frame: Frame, observations: Sequence[Observation], setup: Setup | None = None
+    ) -> Tracked:
         """The steps after the face stage. The profile applies to no onlooker."""
-        model, faces = self._models.for_frame(frame), []
+        model, corrector, faces = self._models.for_frame(frame), self._corrector, []
+        correction = corrector.correction(model, setup or self.setup(frame)) if corrector else None
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
-            profile = None if observation.onlooker else self.profile
-            status = status_of(observation, estimate, profile.eye if profile else "both")
+            calibration = correction.calibration if correction and not observation.onlooker else None
+            status = status_of(observation, estimate, calibration.eye if calibration else "both")
             status = self._reopening.doubted(status, observation)
-            sample = _sample(frame, observation, estimate, status, profile and profile.bound(model, frame))
-            faces.append(TrackedFace(observation, estimate, sample))
-        return Tracked(frame, tuple(faces)).smoothed(self._smoother)
+            faces.append(TrackedFace(observation, estimate, _sample(frame, observation, estimate, status, calibration)))
+        return Tracked(frame, tuple(faces), model, correction, self.smoothing).smoothed(self._smoother)
+
+    def setup(self, frame: Frame) -> Setup:
+        return Setup(CameraIdentity.of(frame, self.camera_name), self.displays)
 
     def reset(self) -> None:
-        """Forget earlier frames, after a seek or for a new source."""
+        """Forget earlier frames, after a cut or a seek."""
         self._follower.reset()
         self._smoother.reset()
         self._reopening = Reopening()
@@ -116,11 +133,11 @@ class Tracker:
     @property
     def profile(self) -> Profile | None:
         """Setting it gives it to whoever is the main person at that moment."""
-        return self._profile
+        return self._corrector.profile if self._corrector else None
 
     @profile.setter
     def profile(self, profile: Profile | None) -> None:
-        self._profile = profile
+        self._corrector = Corrector(profile) if profile else None
         self._follower.adopt_main_person()
 
     @property
@@ -150,7 +167,7 @@ class Tracker:
 
 
 def _sample(
-    frame: Frame, observation: Observation, estimate: Estimate, status: Status, profile: Profile | None
+    frame: Frame, observation: Observation, estimate: Estimate, status: Status, calibration: Calibration | None
 ) -> GazeSample:
     origin_mm = observation.origin_mm
     x_mm, y_mm, z_mm = origin_mm.tolist()
@@ -175,11 +192,11 @@ def _sample(
         right_openness=right_openness,
     )
     direction, uncertainty_deg, screen_px = estimate.direction, estimate.uncertainty_deg, None
-    if profile:
-        gaze = profile.apply(observation, estimate)
+    if calibration:
+        gaze = calibration.apply(observation, estimate)
         direction, uncertainty_deg, screen_px = gaze.direction, gaze.uncertainty_deg, gaze.screen_px
-        if gaze.screen_size_px is not None:
-            sample = replace(sample, screen_width_px=gaze.screen_size_px[0], screen_height_px=gaze.screen_size_px[1])
+        if screen := calibration.screen:
+            sample = replace(sample, screen_width_px=screen.size_px[0], screen_height_px=screen.size_px[1])
     if sample.status == "blink":
         return sample
     if sample.status == "unsure":

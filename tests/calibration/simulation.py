@@ -1,13 +1,13 @@
 """A user with known faults at a known screen, as the gaze model would report them. No picture is rendered."""
 
 from dataclasses import dataclass, field, replace
-from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
-from gazeline.calibration.webcam import Webcam
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate
 from gazeline.geometry.angles import angle_between_deg, head_rotation, to_angles_rad, to_direction, unit
@@ -18,7 +18,7 @@ from gazeline.procedures.runs import grid
 from gazeline.procedures.steps import Run
 from gazeline.sample import GazeSample
 from gazeline.sources.frame import Frame
-from gazeline.tracker import Tracked, TrackedFace
+from gazeline.tracker import Tracked, TrackedFace, Tracker
 
 CAMERA = Camera.centred(640, 480, 600.0)
 FRAME = Frame(0, None, np.full((480, 640, 3), 110, np.uint8), CAMERA)
@@ -52,6 +52,14 @@ class Model:
 
     def reset(self):
         pass
+
+
+def simulated_tracker():
+    """A real Tracker without its networks. Give it a User's observations."""
+    with mock.patch("gazeline.tracker.FaceFollower") as follower:
+        follower.return_value.hold_person = False
+        with mock.patch("gazeline.gaze.loading.load_model", return_value=Model()):
+            return Tracker("eye")
 
 
 @dataclass
@@ -106,7 +114,7 @@ class Sitter:
 
     def __init__(self, user=None, rate_hz=15, reaction_s=0.3, aim=lambda scene, visit_s: scene.target_px):
         self.user, self.rate_hz, self.reaction_s, self.aim = user or User(), rate_hz, reaction_s, aim
-        self.tracker = SimpleNamespace(model=Model(), profile=None, hold_person=False)
+        self.tracker = simulated_tracker()
         self.origin_mm, self.depth_mm, self.time_s = SEAT_MM, None, 0.0
         self.scenes = []
         self._since_s, self.point_px = 0.0, (960, 540)
@@ -139,4 +147,4 @@ class Sitter:
 def profile_of(user=None, path=None, **fields):
     shots = tuple((user or User()).shots())
     name = path.stem if path else "test"
-    return replace(Profile(name, shots, Model().fingerprint, Webcam.of(FRAME), DISPLAY, path=path), **fields)
+    return replace(Profile(name, shots, Model().fingerprint, CameraIdentity.of(FRAME), DISPLAY, path=path), **fields)

@@ -8,6 +8,7 @@ import pytest
 from tests.calibration.simulation import User, profile_of
 
 from gazeline.calibration import profile_file, store
+from gazeline.calibration.correction import calibration_of
 from gazeline.calibration.profile import Accuracy
 from gazeline.errors import GazelineError
 
@@ -24,7 +25,10 @@ def test_a_loaded_profile_gives_exactly_the_same_gaze():
     before = saved("Работа 2.0", eye="left", drift=(drift,), validation=Accuracy(1, 40, 0.3, 12, 4))
     after = store.load_profile("Работа 2.0")
     observation, estimate, _ = user.look((300, 900))
-    assert after.apply(observation, estimate).screen_px == before.apply(observation, estimate).screen_px
+    assert (
+        calibration_of(after).apply(observation, estimate).screen_px
+        == calibration_of(before).apply(observation, estimate).screen_px
+    )
     assert (after.name, after.display, after.validation) == (before.name, before.display, before.validation)
     assert (after.drift[0].observation.crop_depth_mm == 7).all()
     assert after.shots[0].observation.crop_depth_mm is None

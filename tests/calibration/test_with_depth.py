@@ -3,9 +3,9 @@ import pytest
 from tests.calibration.rendered import RenderedUser
 
 from gazeline.calibration import store
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
-from gazeline.calibration.webcam import Webcam
 from gazeline.gaze.loading import model_file
 from gazeline.procedures.runs import grid
 from gazeline.tracker import Tracker
@@ -30,7 +30,7 @@ def test_the_dual_model_gives_a_point_from_a_saved_profile_of_either_model(user,
     tracker = Tracker(made_with, "cpu")
     looks = [look(tracker, user, place) for place in grid(5)]
     shots = tuple(Shot(seen.faces[0].observation, seen.faces[0].estimate, None, point_px) for point_px, seen in looks)
-    webcam, path = Webcam.of(looks[0][1].frame), store.named_path("depth")
+    webcam, path = CameraIdentity.of(looks[0][1].frame), store.named_path("depth")
     store.save_profile(Profile("depth", shots, tracker.model.fingerprint, webcam, Display(SIZE_PX), path=path))
 
     tracker = Tracker("dual", "cpu", profile=store.load_profile("depth"))

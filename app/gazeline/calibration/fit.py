@@ -9,7 +9,7 @@ import numpy as np
 
 from gazeline.calibration.head_habit import HeadHabit
 from gazeline.calibration.placement import placements
-from gazeline.calibration.readings import Looks, Reading
+from gazeline.calibration.readings import Reading, TargetLooks
 from gazeline.calibration.refinement import Refinement
 from gazeline.calibration.shots import Display, Eye, Shot
 from gazeline.calibration.solver import Solution, solve, true_angles_deg
@@ -29,7 +29,6 @@ class Gaze:
     direction: np.ndarray
     uncertainty_deg: float
     screen_px: tuple[float, float] | None = None
-    screen_size_px: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +49,15 @@ class Calibration:
         uncertainty_deg = _MEAN_PER_SPREAD * math.sqrt(variance.sum() / 2)
         hit_px = screen.hit_px(reading.origin_mm, direction) if screen else None
         if screen is None or hit_px is None:
-            return Gaze(direction, uncertainty_deg, None, screen.size_px if screen else None)
+            return Gaze(direction, uncertainty_deg)
         px_per_deg = math.radians(math.dist(reading.origin_mm, screen.centre_mm)) / screen.mm_per_px
         x_px, y_px = map(_towards_screen, hit_px.tolist(), (np.sqrt(variance) * px_per_deg).tolist(), screen.size_px)
         direction = unit(screen.to_camera_mm(np.array([x_px, y_px])) - reading.origin_mm)
-        return Gaze(direction, uncertainty_deg, (x_px, y_px), screen.size_px)
+        return Gaze(direction, uncertainty_deg, (x_px, y_px))
 
     def without_drift(self, shots: Sequence[Shot]) -> Self:
         """Shifted so that these shots, of one target, land on it."""
-        looks = Looks.of(shots, self.eye)
+        looks = TargetLooks.of(shots, self.eye)
         off_deg = np.median(true_angles_deg(looks, self.screen) - self._corrected(looks.readings)[0], 0)
         return replace(self, drift_deg=self.drift_deg + off_deg)
 
@@ -80,7 +79,7 @@ def fit(
     """Fit the person and, where shots are points on `display`, its place. A given `screen` is kept as it is."""
     if not shots:
         raise GazelineError("nothing to calibrate from: no target was seen with a face and open eyes")
-    looks = Looks.of(shots, eye)
+    looks = TargetLooks.of(shots, eye)
     readings = looks.readings
     if screen is not None or display is None or not looks.on_screen.any():
         solution = solve(looks, screen)
@@ -89,9 +88,8 @@ def fit(
     else:
         # Labels of both kinds place the screen by themselves.
         exact = replace(readings, gaze_deg=looks.known_deg, uncertainty_deg=np.full(len(looks), 0.1))
-        solution = replace(
-            solve(looks, None), screen=_best_placed(replace(looks, readings=exact), display, True).screen
-        )
+        placed = _best_placed(replace(looks, readings=exact), display, True).screen
+        solution = replace(solve(looks, None), screen=placed)
     habit = HeadHabit.fit(readings.head_deg, solution.true_deg)
     gaze_deg, variance = habit.fuse(*solution.gaze(readings), readings.head_deg)
     noise = variance / np.median(variance, 0) / solution.belief[:, None].clip(1e-3) ** 2
@@ -100,7 +98,7 @@ def fit(
     return Calibration(eye, solution, habit, refinement, solution.screen, believed)
 
 
-def _best_placed(looks: Looks, display: Display, exact: bool = False) -> Solution:
+def _best_placed(looks: TargetLooks, display: Display, exact: bool = False) -> Solution:
     distance_mm = float(np.median(np.linalg.norm(looks.readings.origin_mm, axis=1)))
     solutions = (solve(looks, placement, exact) for placement in placements(display, distance_mm))
     return max(solutions, key=lambda solution: solution.log_evidence)

@@ -8,15 +8,15 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import BaseModel, PositiveInt
 
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Accuracy, Profile
-from gazeline.calibration.shots import Display, Eye, Shot
-from gazeline.calibration.webcam import Webcam
+from gazeline.calibration.shots import Display, Shot
 from gazeline.errors import GazelineError
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate
@@ -25,34 +25,58 @@ from gazeline.geometry.camera import Camera
 FORMAT_VERSION = 1
 MAX_BYTES = 500_000_000
 
+# The arrays that have a row for each shot. Any other field of an Observation or Estimate is read as its default.
 _OBSERVED = ("eyes_mm", "head_to_camera", "camera_to_crop", "crop", "crop_corners_px")
-_ESTIMATED = tuple(field.name for field in fields(Estimate))
+_ESTIMATED = ("direction", "uncertainty_deg", "eye_directions", "eye_uncertainty_deg", "openness", "features")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError)
 
 
+class _Camera(BaseModel):
+    size_px: tuple[PositiveInt, PositiveInt]
+    name: str
+    assumed: bool
+
+
+class _Display(BaseModel, from_attributes=True):
+    size_px: tuple[PositiveInt, PositiveInt]
+    size_mm: tuple[float, float] | None
+    name: str
+
+
+class _Validation(BaseModel, from_attributes=True):
+    accuracy_deg: float
+    accuracy_px: float
+    precision_deg: float
+    precision_px: float
+    targets: int
+
+
+class _Header(BaseModel):
+    format_version: int
+    fingerprint: str
+    eye: Literal["both", "right", "left"]
+    webcam: _Camera
+    display: _Display | None
+    validation: _Validation | None
+    shots: PositiveInt
+    """The rows after so many are the drift correction's."""
+
+
 def encode(profile: Profile) -> bytes:
-    shots, webcam = profile.shots + profile.drift, profile.webcam
-    header = {
-        "format_version": FORMAT_VERSION,
-        "fingerprint": profile.fingerprint,
-        "eye": profile.eye,
-        "webcam": {"size_px": webcam.size_px, "name": webcam.name, "assumed": webcam.camera.assumed},
-        "display": profile.display and asdict(profile.display),
-        "validation": profile.validation and asdict(profile.validation),
-        "shots": len(profile.shots),
-    }
+    shots, camera = profile.shots + profile.drift, profile.camera
+    webcam = _Camera(size_px=camera.size_px, name=camera.name, assumed=camera.intrinsics.assumed)
+    header = vars(profile) | {"format_version": FORMAT_VERSION, "webcam": webcam, "shots": len(profile.shots)}
     arrays: dict[str, Any] = {
-        "header": json.dumps(header),
-        "camera_matrix": webcam.camera.matrix,
-        "distortion": webcam.camera.distortion,
+        "header": _Header.model_validate(header).model_dump_json(),
+        "camera_matrix": camera.intrinsics.matrix,
+        "distortion": camera.intrinsics.distortion,
         **{name: [getattr(shot.observation, name) for shot in shots] for name in _OBSERVED},
         **{name: [getattr(shot.estimate, name) for shot in shots] for name in _ESTIMATED},
         **_sparse("crop_depth_mm", [shot.observation.crop_depth_mm for shot in shots]),
         **_sparse("known_direction", [shot.direction for shot in shots]),
         **_sparse("point_px", [shot.point_px for shot in shots]),
     }
-    content = io.BytesIO()
-    np.savez(content, **arrays)
+    np.savez(content := io.BytesIO(), **arrays)
     return content.getvalue()
 
 
@@ -65,12 +89,12 @@ def read(path: Path) -> Profile:
         header = json.loads(arrays["header"].item())
         if header["format_version"] > FORMAT_VERSION:
             raise GazelineError(f"{path}: this profile was saved by a newer Gazeline; update to use it")
-        return _decode(path, header, arrays)
+        return _decode(path, _Header(**header), arrays)
     except _DAMAGE as error:
         raise GazelineError(f"{path}: damaged, or not a profile; it is left as it is") from error
 
 
-def _decode(path: Path, header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Profile:
+def _decode(path: Path, header: _Header, arrays: Mapping[str, np.ndarray]) -> Profile:
     depths, directions, points = (_dense(key, arrays) for key in ("crop_depth_mm", "known_direction", "point_px"))
     shots = tuple(
         Shot(
@@ -81,23 +105,19 @@ def _decode(path: Path, header: dict[str, Any], arrays: Mapping[str, np.ndarray]
         )
         for i in range(len(arrays["crop"]))
     )
-    webcam, display, count = header["webcam"], header["display"], header["shots"]
-    if header["eye"] not in get_args(Eye) or not 0 < count <= len(shots) or (points and not display):
+    if header.shots > len(shots) or (points and not header.display):
         raise ValueError("the header does not agree with the shots")
-    camera = Camera(arrays["camera_matrix"], arrays["distortion"], webcam["assumed"])
-    if display:
-        size_mm = display["size_mm"] and tuple(display["size_mm"])
-        display = Display(tuple(display["size_px"]), size_mm, display["name"])
+    intrinsics = Camera(arrays["camera_matrix"], arrays["distortion"], header.webcam.assumed)
     return Profile(
         name=path.stem,
         path=path,
-        shots=shots[:count],
-        fingerprint=header["fingerprint"],
-        webcam=Webcam(tuple(webcam["size_px"]), camera, webcam["name"]),
-        display=display,
-        eye=header["eye"],
-        validation=header["validation"] and Accuracy(**header["validation"]),
-        drift=shots[count:],
+        shots=shots[: header.shots],
+        fingerprint=header.fingerprint,
+        camera=CameraIdentity(header.webcam.size_px, intrinsics, header.webcam.name),
+        display=Display(**dict(header.display)) if header.display else None,
+        eye=header.eye,
+        validation=Accuracy(**dict(header.validation)) if header.validation else None,
+        drift=shots[header.shots :],
     )
 
 

@@ -49,7 +49,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class TargetLooks:
     """Frames of one target from one head pose share their error, so they count once, by their median."""
 
     readings: Reading

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.calibration.person import TERMS, Person, terms
+from gazeline.calibration.bias import TERMS, Bias, terms
 from gazeline.calibration.placement import PARAMETERS, Placement
-from gazeline.calibration.readings import Looks, Reading, crop_angles_deg
+from gazeline.calibration.readings import Reading, TargetLooks, crop_angles_deg
 from gazeline.geometry.screen import Screen
 
 ROUGH_STEPS, STEPS = 5, 12
@@ -29,7 +29,7 @@ _NUDGE = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    person: Person
+    bias: Bias
     screen: Screen | None
     true_deg: np.ndarray
     spread: np.ndarray
@@ -40,17 +40,17 @@ class Solution:
 
     def gaze(self, readings: Reading) -> tuple[np.ndarray, np.ndarray]:
         """The corrected gaze and its variance."""
-        return self.person.true_deg(readings), (self.spread * readings.uncertainty_deg[..., None]) ** 2
+        return self.bias.true_deg(readings), (self.spread * readings.uncertainty_deg[..., None]) ** 2
 
 
-def true_angles_deg(looks: Looks, screen: Screen | None) -> np.ndarray:
+def true_angles_deg(looks: TargetLooks, screen: Screen | None) -> np.ndarray:
     if screen is None:
         return looks.known_deg
     to_points = screen.to_camera_mm(looks.points_px) - looks.readings.origin_mm
     return np.where(looks.on_screen[:, None], crop_angles_deg(looks.readings, to_points), looks.known_deg)
 
 
-def solve(looks: Looks, place: Placement | Screen | None, exact: bool = False) -> Solution:
+def solve(looks: TargetLooks, place: Placement | Screen | None, exact: bool = False) -> Solution:
     """With `exact`, the readings are labels, and have no person's faults."""
     # The unknowns are counted in prior standard deviations: the person's, then the screen's if it is free.
     unknowns = np.zeros(2 * TERMS + PARAMETERS * isinstance(place, Placement))
@@ -84,26 +84,28 @@ def solve(looks: Looks, place: Placement | Screen | None, exact: bool = False) -
         - NOISE_PRIOR_LOOKS * (np.log(scale) + 1 / scale).sum() / 2
         + (np.log(place.probability) if isinstance(place, Placement) else 0)
     )
-    person, screen = _meaning(place, unknowns)
-    spread = NOISE_PER_UNCERTAINTY * np.sqrt(scale * (1 + 3 / len(looks))) / abs(person.gain.diagonal())
-    return Solution(person, screen, true_angles_deg(looks, screen), spread, belief, float(log_evidence))
+    bias, screen = _meaning(place, unknowns)
+    spread = NOISE_PER_UNCERTAINTY * np.sqrt(scale * (1 + 3 / len(looks))) / abs(bias.gain.diagonal())
+    return Solution(bias, screen, true_angles_deg(looks, screen), spread, belief, float(log_evidence))
 
 
-def _meaning(place: Placement | Screen | None, unknowns: np.ndarray) -> tuple[Person, Screen | None]:
+def _meaning(place: Placement | Screen | None, unknowns: np.ndarray) -> tuple[Bias, Screen | None]:
     weights, deviations = unknowns[: 2 * TERMS].reshape(2, TERMS), unknowns[2 * TERMS :]
-    return Person.of(weights), place.screen(deviations) if isinstance(place, Placement) else place
+    return Bias.of(weights), place.screen(deviations) if isinstance(place, Placement) else place
 
 
-def _linearised(looks: Looks, place: Placement | Screen | None, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _linearised(
+    looks: TargetLooks, place: Placement | Screen | None, unknowns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The (looks, 2) residuals, and how the expected readings change with each unknown."""
-    person, screen = _meaning(place, unknowns)
+    bias, screen = _meaning(place, unknowns)
     true_deg, head_deg = true_angles_deg(looks, screen), looks.readings.head_deg
     jacobian = np.zeros((len(looks), 2, len(unknowns)))
     jacobian[:, 0, :TERMS], jacobian[:, 1, TERMS : 2 * TERMS] = terms(true_deg, head_deg).transpose(1, 0, 2)
     if isinstance(place, Placement):
         for index, nudged in enumerate(unknowns[2 * TERMS :] + np.eye(PARAMETERS) * _NUDGE, 2 * TERMS):
-            jacobian[..., index] = (true_angles_deg(looks, place.screen(nudged)) - true_deg) @ person.gain.T / _NUDGE
-    return looks.readings.gaze_deg - person.read_deg(true_deg, head_deg), jacobian
+            jacobian[..., index] = (true_angles_deg(looks, place.screen(nudged)) - true_deg) @ bias.gain.T / _NUDGE
+    return looks.readings.gaze_deg - bias.read_deg(true_deg, head_deg), jacobian
 
 
 def _densities(residual: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, float]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from gazeline.calibration import profile_file
 from gazeline.calibration.profile import Profile
 from gazeline.errors import GazelineError
-from gazeline.storage.files import profiles_dir, remove_stale_drafts, write_atomically
+from gazeline.storage.atomic import remove_stale_drafts, write_atomically
+from gazeline.storage.folders import profiles_dir
 
 SUFFIX = ".gazeline"
 MAX_NAME_LENGTH = 60
@@ -25,9 +26,8 @@ def profile_names() -> list[str]:
 def named_path(name: str) -> Path:
     """Where the profile of that name is kept. Letter case does not tell names apart, on any system."""
     if not 0 < len(name) <= MAX_NAME_LENGTH or _FORBIDDEN.search(name):
-        raise GazelineError(
-            f"{name!r} cannot name a profile: use 1 to {MAX_NAME_LENGTH} characters that are allowed in file names"
-        )
+        rule = f"use 1 to {MAX_NAME_LENGTH} characters that are allowed in file names"
+        raise GazelineError(f"{name!r} cannot name a profile: {rule}")
     stored = next((each for each in profile_names() if each.casefold() == name.casefold()), name)
     return profiles_dir() / f"{stored}{SUFFIX}"
 

@@ -15,7 +15,7 @@ USABLE_DEG = 6.0
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class TargetResult:
     """Where the gaze fell, frame by frame, during one look at a target."""
 
     target_px: np.ndarray
@@ -40,13 +40,13 @@ class Mark:
         return float(angle_between_deg(self.to_points.mean(0), self.to_target))
 
 
-def accuracy_of(marks: Sequence[Mark]) -> Accuracy:
-    steps_deg = np.concatenate([angle_between_deg(mark.to_points[1:], mark.to_points[:-1]) for mark in marks])
-    steps_px = np.concatenate([np.linalg.norm(np.diff(mark.points_px, axis=0), axis=1) for mark in marks])
+def accuracy_of(results: Sequence[TargetResult]) -> Accuracy:
+    steps_deg = np.concatenate([angle_between_deg(result.to_points[1:], result.to_points[:-1]) for result in results])
+    steps_px = np.concatenate([np.linalg.norm(np.diff(result.points_px, axis=0), axis=1) for result in results])
     return Accuracy(
-        accuracy_deg=float(np.mean([mark.error_deg for mark in marks])),
-        accuracy_px=float(np.mean([np.linalg.norm(mark.points_px.mean(0) - mark.target_px) for mark in marks])),
+        accuracy_deg=float(np.mean([result.error_deg for result in results])),
+        accuracy_px=float(np.mean([np.linalg.norm(result.points_px.mean(0) - result.target_px) for result in results])),
         precision_deg=float(np.sqrt(np.mean(steps_deg**2))),
         precision_px=float(np.sqrt(np.mean(steps_px**2))),
-        targets=len(marks),
+        targets=len(results),
     )

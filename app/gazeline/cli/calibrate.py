@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _DIALOG, _FOLDER = "Dialog", "Folder"
 
 
+@options.grouped
 def calibrate(
     profile: Annotated[str, Option("--profile", metavar="NAME", help="The name or path to save the profile under.")],
     folder: Annotated[
@@ -30,35 +31,29 @@ def calibrate(
     head_step: Annotated[bool, Option(help="The step in which you move your head.", rich_help_panel=_DIALOG)] = True,
     subject: Annotated[str | None, Option(help="Whose rows to fit.", rich_help_panel=_FOLDER)] = None,
     recording: Annotated[str | None, Option(help="Which recording's rows.", rich_help_panel=_FOLDER)] = None,
-    model: options.ModelOption = "auto",
-    device: options.DeviceOption = "auto",
-    threads: options.ThreadsOption = 1,
-    smoothing: options.SmoothingOption = 0.0,
-    camera: options.CameraOption = None,
-    size: options.SizeOption = None,
-    rate: options.RateOption = None,
-    exposure: options.ExposureOption = None,
-    rotation: options.RotationOption = 0,
+    *,
+    tracking: options.Model,
+    camera: options.Camera,
 ) -> None:
     """Make a profile: in the dialog, or from the calibration rows of a labelled folder."""
     from dataclasses import replace
 
     from gazeline.calibration import store
-    from gazeline.tracker import Tracker
 
     path = store.profile_path(profile)
     store.check_replaceable(path)
     if folder:
+        from gazeline.calibration.correction import calibration_of
         from gazeline.labelled.folder import read_folder
         from gazeline.labelled.tracking import FolderTracker
 
-        labelled = read_folder(folder, labels_required=False, camera_file=camera)
+        labelled = read_folder(folder, labels_required=False, camera_file=camera.camera)
         rows = _one_recording(labelled, subject, recording)
-        made = FolderTracker(labelled, Tracker(model, device, threads), threads).profile(path.stem, rows)
+        made = FolderTracker(labelled, tracking.tracker(), tracking.threads).profile(path.stem, rows)
         if made is None:
             raise GazelineError(f"{folder}: no calibration row has both a label and a face with open eyes")
         made = replace(made, path=path, eye=eye)
-        used = made.calibration.believed.sum()
+        used = calibration_of(made).believed.sum()
         store.save_profile(made)
         say(f"Saved {path}, fitted to {used} of {len(rows)} calibration rows. `evaluate --calibrate` measures it.")
         return
@@ -68,18 +63,19 @@ def calibrate(
     from gazeline.procedures.runs import Plan
     from gazeline.ui.calibration.alone import calibrate_alone
 
-    settings = options.source_settings(camera, size, rate, exposure, rotation)
-    tracker = Tracker(model, device, threads, smoothing=smoothing)
-    say(calibrate_alone(Plan(path, int(targets), eye, head_step), monitor, source, tracker, settings))
+    say(
+        calibrate_alone(
+            Plan(path, int(targets), eye, head_step), monitor, source, tracking.tracker(), camera.settings()
+        )
+    )
 
 
 def _one_recording(folder: "LabelledFolder", subject: str | None, recording: str | None) -> list[int]:
     """The calibration rows of the first recording that matches: a profile is for one person at one set-up."""
-    found: list[list[int]] = []
-    for indices in folder.recordings():
-        first = folder.rows[indices[0]]
-        if subject in (None, first.subject) and recording in (None, first.recording):
-            found += filter(None, [[index for index in indices if folder.rows[index].calibration]])
+    rows = folder.rows
+    asked = [each for each in folder.recordings() if subject in (None, rows[each[0]].subject)]
+    asked = [each for each in asked if recording in (None, rows[each[0]].recording)]
+    found = [chosen for each in asked if (chosen := [index for index in each if rows[index].calibration])]
     if not found:
         among = " among the rows chosen" if subject or recording else ""
         raise GazelineError(f"{folder.rows.table.path}: no row has calibration = 1{among}")

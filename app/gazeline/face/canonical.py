@@ -4,11 +4,7 @@ from importlib.resources import files
 
 import numpy as np
 
-EYE_CORNERS = [33, 133, 362, 263]
-"""Mesh points: right outer, right inner, left inner, left outer."""
-UPPER_LIDS, LOWER_LIDS = [159, 386], [145, 374]
-EYE_REGION = [*EYE_CORNERS, 105, 334, 230, 450]
-"""The corners, the top of each brow, and a point under each eye."""
+from gazeline.face.landmarks import EYE_CORNERS, MOUTH_CORNERS, UNDER_NOSE_TIP
 
 with files("gazeline.assets").joinpath("canonical_face.npz").open("rb") as _file, np.load(_file) as _stored:
     POINTS_MM: np.ndarray = _stored["points_mm"].astype(float)
@@ -21,5 +17,5 @@ RIGIDITY = np.where(POINTS_MM[:, 1] < _BELOW_NOSE_MM, 1, 0.2)
 RIGIDITY /= RIGIDITY.sum()
 
 EYES_MM = POINTS_MM[EYE_CORNERS].reshape(2, 2, 3).mean(1)
-FIVE_POINTS_MM = np.vstack([EYES_MM, POINTS_MM[[1, 61, 291]]])
+FIVE_POINTS_MM = np.vstack([EYES_MM, POINTS_MM[[UNDER_NOSE_TIP, *MOUTH_CORNERS]]])
 """MTCNN's: the eyes, the nose and the corners of the mouth."""

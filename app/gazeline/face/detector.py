@@ -70,9 +70,8 @@ class FaceDetector:
         while min(width_px, height_px) * scale >= _WINDOW_PX:
             width, height = math.ceil(width_px * scale), math.ceil(height_px * scale)
             # Only the first step down is large enough to alias.
-            level = cv2.resize(
-                level, (width, height), interpolation=cv2.INTER_AREA if level is picture else cv2.INTER_LINEAR
-            )
+            interpolation = cv2.INTER_AREA if level is picture else cv2.INTER_LINEAR
+            level = cv2.resize(level, (width, height), interpolation=interpolation)
             found = self._propose.run(image=level[None])
             rows, columns = np.nonzero(found["score"][0, 0] > _PROPOSE_SCORE)
             windows = np.array([columns, rows, columns, rows]).T * _STRIDE_PX + [0, 0, _WINDOW_PX, _WINDOW_PX]

@@ -8,8 +8,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from gazeline.face import canonical
-from gazeline.face.view import MIDDLE_PX, View, bounds
+from gazeline.face import canonical, landmarks
+from gazeline.face.view import MIDDLE_PX, FaceView, bounds
 from gazeline.geometry.pose import fit_similarity
 from gazeline.sources.frame import Frame
 
@@ -26,7 +26,7 @@ _CORNERS_TO_EYES = np.array([[0.5, 0.5, 0, 0], [0, 0, 0.5, 0.5]])
 class Sighting:
     """What the network was shown, and what it answered."""
 
-    view: View
+    view: FaceView
     picture: np.ndarray
     presence: float
     points_px: np.ndarray
@@ -48,7 +48,7 @@ class MeshFit:
     """At least one eye is in the picture."""
     clear: bool
     """The network is sure of a face, and both eyes are in the picture."""
-    next_view: View
+    next_view: FaceView
     carried_from: tuple[Sighting, int] | None = None
     """If optical flow made this fit: the network's last answer, and how many frames ago that was."""
 
@@ -62,7 +62,7 @@ class MeshFit:
 
     @cached_property
     def lid_gaps_mm(self) -> np.ndarray:
-        gaps_mm = self.points_mm[canonical.LOWER_LIDS] - self.points_mm[canonical.UPPER_LIDS]
+        gaps_mm = self.points_mm[landmarks.LOWER_LIDS] - self.points_mm[landmarks.UPPER_LIDS]
         return np.maximum(gaps_mm @ self.sighting.view.camera_to_view[1], _LASH_LINE_MM)
 
     @cached_property
@@ -80,12 +80,12 @@ def posed(sighting: Sighting, frame: Frame, view_to_image: np.ndarray) -> MeshFi
     points_mm, average_mm = points / px_per_mm, canonical.POINTS_MM @ head_to_camera.T + origin / px_per_mm
     misfit_mm = math.sqrt((canonical.RIGIDITY @ np.square(points_mm - average_mm)).sum())
     # The eyes lie on their own rays, but take their distance from the whole face, which is steadier.
-    eyes_mm, average_eyes_mm = (_CORNERS_TO_EYES @ each[canonical.EYE_CORNERS] for each in (points_mm, average_mm))
+    eyes_mm, average_eyes_mm = (_CORNERS_TO_EYES @ each[landmarks.EYE_CORNERS] for each in (points_mm, average_mm))
     eyes_mm *= (np.vecdot(eyes_mm, average_eyes_mm) / np.vecdot(eyes_mm, eyes_mm))[:, None]
 
     landmarks_px = cv2.perspectiveTransform(flat_px[None], view_to_image)[0]
     height_px, width_px = frame.image.shape[:2]
-    inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px[canonical.EYE_REGION].tolist()]
+    inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px[landmarks.EYE_REGION].tolist()]
     return MeshFit(
         sighting=sighting,
         landmarks_px=landmarks_px,
@@ -93,7 +93,7 @@ def posed(sighting: Sighting, frame: Frame, view_to_image: np.ndarray) -> MeshFi
         eyes_mm=eyes_mm,
         head_to_camera=head_to_camera,
         misfit_mm=misfit_mm,
-        in_frame=any(inside[: len(canonical.EYE_CORNERS)]),
+        in_frame=any(inside[: len(landmarks.EYE_CORNERS)]),
         clear=all(inside) and sighting.presence > _CLEAR_PRESENCE and misfit_mm < _CLEAR_MISFIT_MM,
         next_view=view.reframed(flat_px),
     )

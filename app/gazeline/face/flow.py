@@ -5,16 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gazeline.face import canonical
+from gazeline.face import landmarks
 from gazeline.face.fit import MeshFit, posed
 from gazeline.face.view import MIDDLE_PX, picture_of
 from gazeline.sources.frame import Frame
 
-_ANCHORS = [168, 4, 105, 334, 117, 346, 98, 327]
-"""Mesh points that a blink or a glance leaves alone: the nose's bridge, tip and wings, the brows and cheekbones."""
-_WATCHED = _ANCHORS + canonical.UPPER_LIDS
+_WATCHED = landmarks.STEADY + landmarks.UPPER_LIDS
 """The lids must move with the rest, or a blink has begun."""
-_RIGID = slice(2 * len(_ANCHORS))
+_RIGID = slice(2 * len(landmarks.STEADY))
 
 MOST_FRAMES = 3
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import cv2
 
 from gazeline.errors import GazelineError
-from gazeline.face import canonical
+from gazeline.face import landmarks
+from gazeline.face.change import ChangeDetector
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.observation import Observation, observe
 from gazeline.face.people import People
-from gazeline.face.person import Person
-from gazeline.face.scene import Scene
 from gazeline.face.search import FaceSearch
+from gazeline.face.track import FaceTrack
 from gazeline.sources.frame import Frame
 
 MOST_FACES = 32
@@ -45,7 +45,7 @@ class FaceFollower:
 
     def reset(self) -> None:
         """Forget everyone."""
-        self._people, self._scene = People(), Scene()
+        self._people, self._change = People(), ChangeDetector()
         self._time_s = self._searched_s = -math.inf
 
     def adopt_main_person(self) -> None:
@@ -68,7 +68,7 @@ class FaceFollower:
         if search or lost:
             self._searched_s = time_s
             others = [person.fit for person in people.everyone if person.visible and person not in sought]
-            if fits or lost or self._scene.changed(frame.image, time_s):
+            if fits or lost or self._change.changed(frame.image, time_s):
                 fits = self._search.extended(frame, fits, count, others)
         people.update(fits, sought, time_s, hold)
         return [
@@ -78,7 +78,7 @@ class FaceFollower:
         ]
 
 
-def _is_sought(person: Person, followed: bool, search: bool, time_s: float) -> bool:
+def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -> bool:
     """Whether to spend a run of the mesh on someone in this frame."""
     unseen_s = time_s - person.seen_s
     if not person.visible:
@@ -86,9 +86,9 @@ def _is_sought(person: Person, followed: bool, search: bool, time_s: float) -> b
     return followed or person.nearer_since_s is not None or (search and unseen_s > _BYSTANDERS_EVERY_S)
 
 
-def _observation(frame: Frame, person: Person, onlooker: bool) -> Observation:
+def _observation(frame: Frame, person: FaceTrack, onlooker: bool) -> Observation:
     fit = person.fit
     eyes_mm, head_to_camera = person.depth.corrected(frame, fit)
-    corners_px = fit.landmarks_px[canonical.EYE_CORNERS]
+    corners_px = fit.landmarks_px[landmarks.EYE_CORNERS]
     observation = observe(frame, person.face_id, eyes_mm, head_to_camera, corners_px, fit.landmarks_px)
     return replace(observation, clear=fit.clear, onlooker=onlooker, lid_shares=person.lid_shares)

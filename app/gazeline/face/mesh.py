@@ -6,7 +6,7 @@ import numpy as np
 
 from gazeline.face.fit import MeshFit, Sighting, distinct, posed
 from gazeline.face.flow import carried
-from gazeline.face.view import View, picture_of
+from gazeline.face.view import FaceView, picture_of
 from gazeline.runtime import SHIPPED_MODELS, Network
 from gazeline.sources.frame import Frame
 
@@ -27,11 +27,11 @@ class FaceMesh:
         views = [fit.next_view for fit, moved in zip(earlier, slid, strict=True) if moved is None]
         return distinct([fit for fit in slid if fit] + self._fit(frame, views, _FOLLOWED_APART, FOLLOWED_PRESENCE))
 
-    def settle(self, frame: Frame, views: Sequence[View]) -> list[MeshFit]:
+    def settle(self, frame: Frame, views: Sequence[FaceView]) -> list[MeshFit]:
         """The faces in these rough views, however faint: one often becomes plain once it is framed well."""
         return self._fit(frame, views, _SETTLED_APART, _FAINTEST_PRESENCE)
 
-    def _fit(self, frame: Frame, views: Sequence[View], most_apart: float, least_presence: float) -> list[MeshFit]:
+    def _fit(self, frame: Frame, views: Sequence[FaceView], most_apart: float, least_presence: float) -> list[MeshFit]:
         """A face that lies off its view is looked at again, through a better one."""
         fits = []
         for runs_left in reversed(range(_MOST_RUNS)):

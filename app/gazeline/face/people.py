@@ -4,9 +4,9 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from gazeline.face.appearance import Appearance
 from gazeline.face.fit import MeshFit
-from gazeline.face.looks import Looks
-from gazeline.face.person import MEMORY_S, Person
+from gazeline.face.track import MEMORY_S, FaceTrack
 
 _PLACE_KEPT_S = 0.4
 _CLEARLY_NEARER, _TAKEOVER_S = 0.85, 1.0
@@ -18,12 +18,12 @@ class People:
     """Everyone seen lately, in order: newcomers last, until they have been clearly nearer for a second."""
 
     def __init__(self) -> None:
-        self.everyone: list[Person] = []
-        self.user: Person | None = None
+        self.everyone: list[FaceTrack] = []
+        self.user: FaceTrack | None = None
         """The one person that a profile is for. All others are onlookers."""
         self._ids = itertools.count()
 
-    def first(self, count: int, time_s: float, hold: bool) -> list[Person]:
+    def first(self, count: int, time_s: float, hold: bool) -> list[FaceTrack]:
         """Those who have a place in the output. Someone lost keeps theirs for a moment, or with `hold` for good."""
         return [
             person
@@ -31,12 +31,12 @@ class People:
             if person.visible or time_s - person.seen_s < _PLACE_KEPT_S or (hold and person is self.everyone[0])
         ][:count]
 
-    def update(self, fits: Sequence[MeshFit], sought: Sequence[Person], time_s: float, hold: bool) -> None:
+    def update(self, fits: Sequence[MeshFit], sought: Sequence[FaceTrack], time_s: float, hold: bool) -> None:
         """Take in one frame's faces, which must all be different. Of the `sought`, any not among them is lost."""
         for person in sought:
             person.visible = False
         for fit in sorted(self._identify(fits, time_s), key=lambda fit: (not fit.clear, fit.distance_mm)):
-            self.everyone.append(newcomer := Person(next(self._ids), fit, time_s))
+            self.everyone.append(newcomer := FaceTrack(next(self._ids), fit, time_s))
             newcomer.bystander = self.user is not None and time_s - self.user.seen_s < _PLACE_KEPT_S
             self.user = self.user or newcomer
         # Someone who has only been glimpsed, at the edge of the frame, stands in nobody's way.
@@ -51,11 +51,11 @@ class People:
 
     def _identify(self, fits: Sequence[MeshFit], time_s: float) -> list[MeshFit]:
         """Give each face to its person, best match first, and return the faces of nobody known."""
-        strangers = {fit: Looks.of(fit) for fit in fits}
+        strangers = {fit: Appearance.of(fit) for fit in fits}
         pairs = [
-            (*person.cost(fit, looks, time_s), person, fit)
+            (*person.cost(fit, appearance, time_s), person, fit)
             for person in self.everyone
-            for fit, looks in strangers.items()
+            for fit, appearance in strangers.items()
         ]
         matched = set()
         for _, possible, person, fit in sorted(pairs, key=lambda pair: pair[0]):

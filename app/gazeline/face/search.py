@@ -8,7 +8,7 @@ import numpy as np
 from gazeline.face.detector import FaceDetector
 from gazeline.face.fit import MeshFit, distinct
 from gazeline.face.mesh import FOLLOWED_PRESENCE, FaceMesh
-from gazeline.face.view import VIEW_PX, View
+from gazeline.face.view import VIEW_PX, FaceView
 from gazeline.sources.frame import Frame
 
 
@@ -45,11 +45,9 @@ class FaceSearch:
             fits = self._run(search_pass, frame, fits, wanted, known)
             if sum(fit.clear for fit in fits) >= wanted:
                 break
-        return (
-            self._run(_LAST_RESORT, frame, fits, wanted, known)
-            if still and not any(fit.clear for fit in fits)
-            else fits
-        )
+        if still and not any(fit.clear for fit in fits):
+            return self._run(_LAST_RESORT, frame, fits, wanted, known)
+        return fits
 
     def _run(
         self, search_pass: _Pass, frame: Frame, fits: list[MeshFit], wanted: int, known: Sequence[MeshFit]
@@ -70,7 +68,7 @@ class FaceSearch:
                 known=np.array([fit.box_px for fit in (*fits, *known)]).reshape(-1, 4),
                 most_candidates=_CANDIDATES_PER_FACE * (wanted + _SPARE_FACES),
             )
-            views = sorted((View.around(frame.camera, points) for points in found), key=lambda view: view.focal_px)
+            views = sorted((FaceView.around(frame.camera, points) for points in found), key=lambda view: view.focal_px)
             new = self._mesh.settle(frame, views[: wanted + _SPARE_FACES])
             if frame.time_s is not None:  # a face too faint to follow would come and go
                 new = [fit for fit in new if fit.sighting.presence >= FOLLOWED_PRESENCE]

@@ -11,7 +11,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from gazeline.face import canonical
+from gazeline.face import canonical, landmarks
 from gazeline.face.exposure import brightened
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalisation import facing_rotation, view_to_image
@@ -26,7 +26,7 @@ _MARGIN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FaceView:
     camera_to_view: np.ndarray
     focal_px: float
 
@@ -48,7 +48,7 @@ class View:
 
     @classmethod
     def _framing(cls, camera_to_view: np.ndarray, flat: np.ndarray) -> Self:
-        across_x, across_y = flat[canonical.EYE_CORNERS[3]] - flat[canonical.EYE_CORNERS[0]]
+        across_x, across_y = flat[landmarks.EYE_CORNERS[3]] - flat[landmarks.EYE_CORNERS[0]]
         left, top, right, bottom = bounds(flat)
         centre, across = np.array([[left + right, top + bottom, 2], [across_x, across_y, 0]]) @ camera_to_view
         return cls(facing_rotation(centre, across), VIEW_PX / (_MARGIN * max(right - left, bottom - top)))
@@ -56,7 +56,7 @@ class View:
     def upside_down(self) -> Self:
         return replace(self, camera_to_view=self.camera_to_view * [[-1], [-1], [1]])
 
-    def apart(self, other: "View") -> float:
+    def apart(self, other: "FaceView") -> float:
         """How far the picture's edge moves between two views, at most, as a share of its width."""
         turn = self.camera_to_view @ other.camera_to_view.T
         shift = math.hypot(turn[0, 2], turn[1, 2]) * self.focal_px / VIEW_PX

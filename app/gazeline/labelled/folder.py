@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import overload
 
 import cv2
 import numpy as np
@@ -39,15 +38,8 @@ class Rows(Sequence[Row]):
     def __len__(self) -> int:
         return len(self.table)
 
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | list[Row]:
-        chosen = range(len(self))[index]
-        return self._row(chosen) if isinstance(chosen, int) else [self._row(each) for each in chosen]
-
-    def _row(self, index: int) -> Row:
+    def __getitem__(self, index: int) -> Row:  # type: ignore[override]
+        index = range(len(self))[index]
         text = {name: column[index] for name, column in self.table.text.items()}
         numbers = {name: column.item(index) for name, column in self.table.numbers.items()}
 
@@ -55,9 +47,7 @@ class Rows(Sequence[Row]):
             return None if math.isnan(value := numbers.get(name, math.nan)) else value
 
         def vector(names: Sequence[str]) -> np.ndarray | None:
-            return (
-                None if number(names[-1]) is None or number(names[0]) is None else np.array([numbers[n] for n in names])
-            )
+            return None if None in (number(names[0]), number(names[-1])) else np.array([numbers[n] for n in names])
 
         gaze, target, corners = vector(GAZE_COLUMNS), vector(TARGET_COLUMNS), vector(CORNER_COLUMNS)
         return Row(
@@ -73,12 +63,9 @@ class Rows(Sequence[Row]):
             camera_file=text.get("camera_file") or None,
             corners_px=None if corners is None else corners.reshape(4, 2),
             head_yaw_deg=number("head_yaw_deg"),
-            extra={name: value for name, value in numbers.items() if name not in _OWN_COLUMNS},
+            extra={name: value for name, value in numbers.items() if name not in NUMBER_COLUMNS},
             index=index,
         )
-
-
-_OWN_COLUMNS = frozenset(NUMBER_COLUMNS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,27 +2,18 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from typing import Self
 
+from gazeline.calibration.camera_identity import CameraIdentity
+from gazeline.calibration.correction import Setup
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
-from gazeline.calibration.webcam import Webcam
-from gazeline.gaze.estimate import GazeModel
 from gazeline.labelled.folder import LabelledFolder
 from gazeline.labelled.observe import FolderObserver
 from gazeline.labelled.row import Row
 from gazeline.sample import GazeSample
-from gazeline.sources.frame import Frame
 from gazeline.tracker import Tracked, Tracker
 
 _log = logging.getLogger(__name__)
-
-
-class _RecordingProfile(Profile):
-    """A recording's camera is fixed, even where each row is a crop with a camera file of its own."""
-
-    def bound(self, model: GazeModel, frame: Frame) -> Self:
-        return self.for_model(model)
 
 
 class FolderTracker:
@@ -33,23 +24,23 @@ class FolderTracker:
     def predict(self, calibrate: bool = False) -> Iterator[GazeSample]:
         """A sample for every row, recording by recording. Its `frame` is the row's index."""
         for recording in self._folder.recordings():
-            profile = self.profile("recording", recording, _RecordingProfile) if calibrate else None
+            profile = self.profile("recording", recording) if calibrate else None
             if calibrate and profile is None:
                 name = self._folder.rows[recording[0]].recording
                 _log.warning("%s is scored without calibration: no calibration row shows a face with open eyes", name)
             self._tracker.profile = profile
             yield from (tracked.samples[0] for _, tracked in self._track(recording))
 
-    def profile(self, name: str, indices: Sequence[int], kind: type[Profile] = Profile) -> Profile | None:
+    def profile(self, name: str, indices: Sequence[int]) -> Profile | None:
         """Fitted to the calibration rows among these, which are of one recording. None if not one is usable."""
         rows = (self._folder.rows[index] for index in indices)
         chosen = [row.index for row in rows if row.calibration and (row.gaze is not None or row.screen_size_px)]
         self._tracker.profile = None
-        shots, display, webcam = [], None, None
+        shots, display, camera = [], None, None
         for row, tracked in self._track(chosen):
             if not tracked.faces or tracked.faces[0].sample.status == "blink":
                 continue
-            face, webcam = tracked.faces[0], Webcam.of(tracked.frame)
+            face, camera = tracked.faces[0], CameraIdentity.of(tracked.frame)
             if row.target_px is None or row.screen_size_px is None:
                 shots.append(Shot(face.observation, face.estimate, direction=row.gaze))
                 continue
@@ -57,10 +48,12 @@ class FolderTracker:
                 raise self._folder.rows.table.error(row.index, "the screen's size changes within a recording")
             display = Display(row.screen_size_px)
             shots.append(Shot(face.observation, face.estimate, row.gaze, (row.target_px[0], row.target_px[1])))
-        return kind(name, tuple(shots), self._tracker.model.fingerprint, webcam, display) if webcam else None
+        return Profile(name, tuple(shots), self._tracker.model.fingerprint, camera, display) if camera else None
 
     def _track(self, indices: Sequence[int]) -> Iterator[tuple[Row, Tracked]]:
         for seen in self._observer.observe(indices):
             if not seen.continues:
                 self._tracker.reset()
-            yield seen.row, self._tracker.from_observations(seen.frame, [seen.observation] if seen.observation else [])
+            observations = [seen.observation] if seen.observation else []
+            # A recording's set-up is fixed, even where each row is a crop with a camera file of its own.
+            yield seen.row, self._tracker.from_observations(seen.frame, observations, Setup())

@@ -62,9 +62,8 @@ def _check_spelling(table: Table, column: str) -> None:
     spellings: dict[str, str] = {}
     for name in dict.fromkeys(table.text.get(column, [])):
         if (first := spellings.setdefault(name.casefold(), name)) != name:
-            raise table.error(
-                table.text[column].index(name), f"{column} {name} is spelt {first} above; use one spelling"
-            )
+            index = table.text[column].index(name)
+            raise table.error(index, f"{column} {name} is spelt {first} above; use one spelling")
 
 
 def _check_files(table: Table) -> None:

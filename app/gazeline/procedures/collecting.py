@@ -13,7 +13,7 @@ from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
 from gazeline.procedures.runs import MARGIN, grid, targets_at
 from gazeline.procedures.steps import READING_S, Looking, Scene, Step, Target, position
-from gazeline.storage.files import unused_path
+from gazeline.storage.outputs import unused_path
 from gazeline.tracker import Tracked
 
 FRAMES_PER_TARGET = 6

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from gazeline.calibration.camera_identity import CameraIdentity
+from gazeline.calibration.correction import Correction, Corrector, calibration_of, complaint
 from gazeline.calibration.fit import Calibration
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Eye, Shot, spread_out
-from gazeline.calibration.validation import USABLE_DEG, Mark, accuracy_of
-from gazeline.calibration.webcam import Webcam
+from gazeline.calibration.validation import USABLE_DEG, TargetResult, accuracy_of
 from gazeline.errors import GazelineError
 from gazeline.procedures.steps import READING_S, Looking, Scene, Step, Target, move_head, position
 from gazeline.tracker import Tracked, TrackedFace, Tracker
@@ -29,13 +30,12 @@ class Plan:
     targets: int = 9
     eye: Eye = "both"
     head_step: bool = True
-    camera_name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     profile: Profile
-    marks: tuple[Mark, ...] = ()
+    results: tuple[TargetResult, ...] = ()
 
     @property
     def usable(self) -> bool:
@@ -44,7 +44,7 @@ class Outcome:
     @property
     def summary(self) -> str:
         name, found = self.profile.name, self.profile.validation
-        if not self.marks or not found:
+        if not self.results or not found:
             return f"{name}: {'drift corrected' if self.profile.drift else 'ready'}"
         return (
             f"{name}: accuracy {found.accuracy_deg:.1f}° ({found.accuracy_px:.0f} px),"
@@ -72,19 +72,20 @@ def calibrate(display: Display, plan: Plan, tracker: Tracker) -> Step[Outcome]:
     looking = Looking(plan.eye)
     dots = targets_at(grid(plan.targets), display, "Follow the dot with your eyes")
     lens = Target(Scene("lens", "Look into the camera's lens until the screen lights up"), READING_S)
-    webcam = Webcam.of(seated.frame, plan.camera_name)
-    blank = Profile(plan.path.stem, (), tracker.model.fingerprint, webcam, display, plan.eye, path=plan.path)
+    camera = CameraIdentity.of(seated.frame, tracker.camera_name)
+    blank = Profile(plan.path.stem, (), tracker.model.fingerprint, camera, display, plan.eye, path=plan.path)
     profile = yield from _fitted(blank, [*dots, lens], looking)
     if plan.head_step:
         centre_px = display.size_px[0] / 2, display.size_px[1] / 2
         faces = yield from move_head(centre_px, plan.eye)
         profile = replace(profile, shots=profile.shots + _shots(faces, centre_px))
-    return (yield from _validated(profile, display, looking))
+    return (yield from _validated(profile, calibration_of(profile), display, looking))
 
 
 def validate(display: Display, profile: Profile, tracker: Tracker) -> Step[Outcome]:
     seated = yield from position(profile.eye)
-    return (yield from _validated(_with_screen(profile, tracker, seated), display, Looking(profile.eye)))
+    correction = _with_screen(profile, tracker, seated)
+    return (yield from _validated(correction.profile, correction.calibration, display, Looking(profile.eye)))
 
 
 def correct_drift(display: Display, profile: Profile, tracker: Tracker) -> Step[Outcome]:
@@ -92,22 +93,22 @@ def correct_drift(display: Display, profile: Profile, tracker: Tracker) -> Step[
     frames = yield from Looking(profile.eye).at(target)
     if not frames:
         raise GazelineError("the gaze did not come to rest on the dot, so nothing was changed")
-    profile = _with_screen(profile, tracker, frames[0])
+    correction = _with_screen(profile, tracker, frames[0])
     shots = _shots(spread_out(target.faces, SHOTS_PER_TARGET), target.scene.target_px)
-    mark = Mark.of(profile.calibration, shots)
-    if mark is None or mark.error_deg > LOOKING_AWAY_DEG:
+    result = TargetResult.of(correction.calibration, shots)
+    if result is None or result.error_deg > LOOKING_AWAY_DEG:
         raise GazelineError("the gaze fell too far from the dot to be drift, so nothing was changed; calibrate again")
     assert profile.display
     # A profile keeps its shots in the pixels it was made with, whatever the monitor's resolution is now.
     centre_px = profile.display.size_px[0] / 2, profile.display.size_px[1] / 2
-    return Outcome(replace(profile, drift=tuple(replace(shot, point_px=centre_px) for shot in shots)))
+    return Outcome(replace(correction.profile, drift=tuple(replace(shot, point_px=centre_px) for shot in shots)))
 
 
 def welcome_guest(display: Display, profile: Profile, tracker: Tracker) -> Step[Outcome]:
     """Fit a new person to the screen as `profile` has placed it."""
     seated = yield from position("both")
     screen = _with_screen(profile, tracker, seated).calibration.screen
-    guest = Profile(GUEST, (), tracker.model.fingerprint, profile.webcam, display, borrowed_screen=screen)
+    guest = Profile(GUEST, (), tracker.model.fingerprint, profile.camera, display, borrowed_screen=screen)
     targets = targets_at(grid(5), display, "Follow the dot with your eyes")
     return Outcome((yield from _fitted(guest, targets, Looking("both"))))
 
@@ -123,38 +124,38 @@ def _fitted(blank: Profile, targets: list[Target], looking: Looking) -> Step[Pro
             raise GazelineError(f"the gaze came to rest on only {len(seen)} targets, so nothing was changed")
         looks = [_shots(spread_out(target.faces, SHOTS_PER_TARGET), target.scene.target_px) for target in seen]
         profile = replace(blank, shots=sum(looks, ()))
-        believed = np.split(profile.calibration.believed, np.cumsum([len(look) for look in looks])[:-1])
+        believed = np.split(calibration_of(profile).believed, np.cumsum([len(look) for look in looks])[:-1])
         due = [target for target, each in zip(seen, believed, strict=True) if target.attempts and not each.any()]
         for target in due:
             target.lead_s = READING_S
     return profile
 
 
-def _validated(profile: Profile, display: Display, looking: Looking) -> Step[Outcome]:
+def _validated(profile: Profile, calibration: Calibration, display: Display, looking: Looking) -> Step[Outcome]:
     targets = targets_at(VALIDATION_TARGETS, display, "A few more dots, to measure the result")
-    marks = []
+    results = []
     for target in targets:
-        if mark := (yield from _mark(profile.calibration, target, looking)):
-            marks.append(mark)
-    if len(marks) < len(targets) / 2:
+        if result := (yield from _result(calibration, target, looking)):
+            results.append(result)
+    if len(results) < len(targets) / 2:
         raise GazelineError("too few of the last dots were seen to measure the result, so nothing was changed")
-    return Outcome(replace(profile, validation=accuracy_of(marks)), tuple(marks))
+    return Outcome(replace(profile, validation=accuracy_of(results)), tuple(results))
 
 
-def _mark(calibration: Calibration, target: Target, looking: Looking) -> Step[Mark | None]:
-    def mark() -> Mark | None:
-        return Mark.of(calibration, _shots(target.faces, target.scene.target_px))
+def _result(calibration: Calibration, target: Target, looking: Looking) -> Step[TargetResult | None]:
+    def result() -> TargetResult | None:
+        return TargetResult.of(calibration, _shots(target.faces, target.scene.target_px))
 
     # A look that is far off is tried again, but the last one counts however bad it is.
-    yield from looking.at(target, lambda: (latest := mark()) is not None and latest.error_deg < LOOKING_AWAY_DEG)
-    return mark()
+    yield from looking.at(target, lambda: (latest := result()) is not None and latest.error_deg < LOOKING_AWAY_DEG)
+    return result()
 
 
-def _with_screen(profile: Profile, tracker: Tracker, tracked: Tracked) -> Profile:
-    profile = profile.bound(tracker.model, profile.with_own_camera(tracked.frame))
-    if profile.calibration.screen is None:
-        raise GazelineError(profile.complaint(profile.misfit or "it was fitted to directions"))
-    return profile
+def _with_screen(profile: Profile, tracker: Tracker, tracked: Tracked) -> Correction:
+    correction = Corrector(profile).correction(tracker.model, tracker.setup(tracked.frame))
+    if correction.calibration.screen is None:
+        raise GazelineError(complaint(profile, correction.misfit or "it was fitted to directions"))
+    return correction
 
 
 def _shots(faces: Sequence[TrackedFace], point_px: tuple[float, float] | None) -> tuple[Shot, ...]:

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QWidget
 
+from gazeline.live.live import Live
 from gazeline.ui.calibration.control import CalibrationControl
 from gazeline.ui.host import Host
 from gazeline.ui.launch import application
@@ -16,17 +17,17 @@ def start(qtbot):
 
     def start_on(tracker):
         application()
-        host, window, said = Host(tracker), QWidget(), []
-        host.live = True
+        host, window, said = Host(Live(None, tracker=tracker)), QWidget(), []
+        host.has_camera, tracker.camera_name = True, "Desk camera"
         control = CalibrationControl(host, window)
         host.said.connect(said.append)
-        host.source_changed.emit("Desk camera")
         started.append((control, window, host))
         QCoreApplication.processEvents()
         return host, control, said
 
     yield start_on
-    for control, window, _ in started:
+    for control, window, host in started:
         control.close()
+        host.live.close()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -8,7 +8,7 @@ from tests.calibration.simulation import FRAME, Sitter, User, profile_of, screen
 from tests.ui.driving import entries, pick, pixels, press
 
 from gazeline.calibration import store
-from gazeline.calibration.webcam import Webcam
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.procedures.runs import Plan
 from gazeline.sample import GazeSample
 from gazeline.tracker import Tracked, TrackedFace
@@ -27,8 +27,8 @@ class Desk:
         self.sitter = Sitter(User(screen_at(0, 240 * height / width + 15, size_px=(width, height))), rate_hz=8)
         self.host, self.control, self.said = start(self.sitter.tracker)
         self.path = store.named_path("desk")
-        webcam = Webcam.of(FRAME, "Desk camera")
-        self.control.profiles.keep(profile_of(self.sitter.user, self.path, display=self.display, webcam=webcam))
+        camera = CameraIdentity.of(FRAME, "Desk camera")
+        self.control.profiles.keep(profile_of(self.sitter.user, self.path, display=self.display, camera=camera))
         self.saved = self.path.read_bytes()
 
     def calibrate(self):
@@ -48,7 +48,7 @@ class Desk:
             frame=0, time_s=self.sitter.time_s, status="ok", screen_width_px=width, screen_height_px=height
         )
         sample = sample.looking(np.array([0, 0, -1.0]), (x_share * width, y_share * height))
-        self.host.tracked.emit(Tracked(FRAME, (TrackedFace(None, None, sample),)))
+        self.host.drawn.emit(Tracked(FRAME, (TrackedFace(None, None, sample),)))
 
 
 @pytest.fixture
@@ -139,8 +139,8 @@ def test_a_damaged_last_profile_is_reported_at_start(desk, start):
 
 
 def test_another_camera_is_pointed_out(desk):
-    desk.host.source_changed.emit("Laptop camera")
-    desk.host.tracked.emit(Tracked(FRAME, ()))
+    desk.host.tracker.camera_name = "Laptop camera"
+    desk.host.tracked.emit(desk.host.tracker.from_observations(FRAME, []))
     assert "Desk camera, not Laptop camera" in desk.said[-1]
 
 
@@ -148,7 +148,7 @@ def test_what_needs_a_camera_or_a_profile_says_so(desk):
     desk.control.profiles.use(replace(desk.host.tracker.profile, display=replace(desk.display, name="projector")))
     pick(desk.control.menu, "Tiles")
     assert "projector" in desk.said[-1]
-    desk.host.live = False
+    desk.host.has_camera = False
     desk.control.calibrate_action.trigger()
     assert "live camera" in desk.said[-1]
 

@@ -1,7 +1,5 @@
 """Running an import: choosing rows, saving pictures on every core, resuming, and accounting for what is skipped."""
 
-import csv
-import io
 import json
 import os
 from collections import deque
@@ -19,8 +17,8 @@ from gazeline.labelled.importers import KINDS
 from gazeline.labelled.importers.part import Part, Pictures, Skipped
 from gazeline.labelled.row import CAMERA_FILE, Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
-from gazeline.storage.files import write_atomically
-from gazeline.storage.tables import as_text_cell
+from gazeline.storage.atomic import write_atomically
+from gazeline.storage.csv_file import csv_bytes
 
 SKIPPED_FILE = "skipped.csv"
 _RECORD_FILE = "import.json"
@@ -66,7 +64,8 @@ def import_data_set(
                         cameras_saved.add(row.camera_file)
                     labels.append(row)
                     tally.written += 1
-    _write_skipped(folder / SKIPPED_FILE, tally.skipped)
+    skipped = {name: [getattr(each, name) for each in tally.skipped] for name in ("name", "reason", "detail")}
+    write_atomically(folder / SKIPPED_FILE, csv_bytes(skipped))
     return tally
 
 
@@ -148,11 +147,3 @@ def _save(folder: Path, row: Row, read: Callable[[], Pictures] | str) -> Camera 
     if row.depth_file and pictures.depth_mm is not None:
         save_image(folder, row.depth_file, pictures.depth_mm)
     return pictures.camera
-
-
-def _write_skipped(path: Path, skipped: list[Skipped]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["name", "reason", "detail"])
-    writer.writerows(map(as_text_cell, (each.name, each.reason, each.detail)) for each in skipped)
-    write_atomically(path, text.getvalue().encode(errors="replace"))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from gazeline.errors import GazelineError
 from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import on_wayland
-from gazeline.ui.calibration.pointing import Pointer
+from gazeline.ui.calibration.screen_point import ScreenPoint
 from gazeline.ui.host import Host
 
 DIAMETER = 90
@@ -31,8 +31,8 @@ class Bubble(QWidget):
         hole = self.rect().adjusted(RIM, RIM, -RIM, -RIM)
         self.setMask(QRegion(self.rect(), QRegion.RegionType.Ellipse) - QRegion(hole, QRegion.RegionType.Ellipse))
         self._area = screen.geometry()
-        self._pointer = Pointer(host, self)
-        self._pointer.moved.connect(self._follow)
+        self._point = ScreenPoint(host, self)
+        self._point.moved.connect(self._follow)
 
     def _follow(self, share: QPointF | None) -> None:
         on_screen = share is not None and max(abs(share.x() - 0.5), abs(share.y() - 0.5)) < 0.55

@@ -1,7 +1,6 @@
 """The one object that the main window plugs in: the calibration menu, and the windows that it opens."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +9,10 @@ from PySide6.QtGui import QAction, QScreen
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gazeline.calibration import store
+from gazeline.calibration.correction import Setup, complaint
 from gazeline.calibration.profile import Profile
-from gazeline.calibration.shots import Display
 from gazeline.errors import GazelineError
-from gazeline.procedures import runs as procedures
+from gazeline.procedures import runs
 from gazeline.procedures.collecting import Collection, collect
 from gazeline.procedures.runs import Outcome, Plan
 from gazeline.procedures.steps import Step
@@ -64,21 +63,17 @@ class CalibrationControl(QObject):
 
     def calibrate(self, plan: Plan, screen: QScreen) -> CalibrationDialog:
         store.check_replaceable(plan.path)
-
-        def start(display: Display) -> Step[Outcome]:
-            named = replace(plan, camera_name=self.profiles.camera_name)
-            return procedures.calibrate(display, named, self._host.tracker)
-
+        start = partial(runs.calibrate, plan=plan, tracker=self._host.tracker)
         return self._open(CalibrationDialog(self._host, screen, start, PICTURES_NOTE), self._keep)
 
     def validate(self) -> None:
-        self._with_profile(procedures.validate)
+        self._with_profile(runs.validate)
 
     def correct_drift(self) -> None:
-        self._with_profile(procedures.correct_drift)
+        self._with_profile(runs.correct_drift)
 
     def start_guest(self) -> None:
-        self._with_profile(procedures.welcome_guest, "Nothing about a guest is saved.")
+        self._with_profile(runs.welcome_guest, "Nothing about a guest is saved.")
 
     def collect(self, collection: Collection, screen: QScreen) -> None:
         note = "Whole camera pictures are saved. What is saved before Escape is kept."
@@ -120,13 +115,13 @@ class CalibrationControl(QObject):
         self._open(CalibrationDialog(self._host, screen, start, note, keep_poor=True), self._keep)
 
     def _need_camera(self) -> None:
-        if not self._host.live:
+        if not self._host.has_camera:
             raise GazelineError("This needs a live camera.")
 
     def _calibrated(self) -> tuple[Profile, QScreen]:
         profile, screen = self.profiles.current, self.screen()
-        if profile and profile.misfit:
-            raise GazelineError(profile.complaint(profile.misfit))
+        if profile and (misfit := Setup(displays=self._host.tracker.displays).misfit(profile)):
+            raise GazelineError(complaint(profile, misfit))
         if not profile or not screen:
             raise GazelineError("This needs a screen point. Calibrate first (C).")
         return profile, screen

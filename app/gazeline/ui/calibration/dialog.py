@@ -1,4 +1,4 @@
-"""The full-screen view of a calibration run. What happens, and when, is decided in `gazeline.calibration`."""
+"""The full-screen view of a calibration run. What happens, and when, is decided in `gazeline.procedures`."""
 
 import time
 from collections.abc import Callable
@@ -71,7 +71,7 @@ class CalibrationDialog(FullScreen):
             self._newest = tracked
         before = self.scene
         try:
-            if tracked and not self._host.live:
+            if tracked and not self._host.has_camera:
                 raise GazelineError("calibration needs a live camera, and a file is playing")
             self._run = self._run or Run(self._start(display_of(self.screen(), self.size_px)))
             self._run.feed(tracked)
@@ -79,7 +79,7 @@ class CalibrationDialog(FullScreen):
             self._fail(describe(error))
             return
         self._animate(before, self.scene)
-        if isinstance(result := self._run.result, Outcome) and result.marks:
+        if isinstance(result := self._run.result, Outcome) and result.results:
             self.outcome = result
             self._silence.stop()
             self._countdown.start()

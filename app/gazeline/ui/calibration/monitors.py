@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtGui import QGuiApplication, QScreen
 
+from gazeline.calibration.camera_identity import same_shape
+from gazeline.calibration.correction import Setup
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display
-from gazeline.calibration.webcam import same_shape
 
 
 def display_of(screen: QScreen, size_px: tuple[int, int] | None = None) -> Display:
@@ -21,17 +22,15 @@ def on_wayland() -> bool:
     return QGuiApplication.platformName().startswith("wayland")
 
 
-def displays(profile: Profile) -> list[Display]:
+def displays(profile: Profile) -> tuple[Display, ...]:
     """The connected monitors. Where their true resolution cannot be had, the profile's own stands for it."""
-    found, own = [display_of(screen) for screen in QGuiApplication.screens()], profile.display
-    if own and on_wayland():
-        return [replace(each, size_px=own.size_px) if same_shape(each.size_px, own.size_px) else each for each in found]
-    return found
+    found, own = tuple(display_of(screen) for screen in QGuiApplication.screens()), profile.display
+    if not (own and on_wayland()):
+        return found
+    return tuple(replace(it, size_px=own.size_px) if same_shape(it.size_px, own.size_px) else it for it in found)
 
 
 def screen_of(profile: Profile | None) -> QScreen | None:
     """The monitor that the profile's points lie on, if it is connected."""
-    if not profile or profile.misfit or not profile.display_in_use:
-        return None
-    name = profile.display_in_use.name
-    return next((screen for screen in QGuiApplication.screens() if display_of(screen).name == name), None)
+    display = Setup(displays=displays(profile)).display_for(profile) if profile else None
+    return next((each for each in QGuiApplication.screens() if display and display_of(each).name == display.name), None)

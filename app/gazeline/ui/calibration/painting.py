@@ -68,15 +68,15 @@ def mirror(painter: QPainter, area: QRectF, picture: QImage, good: bool) -> None
 
 def verdict(painter: QPainter, area: QRectF, outcome: Outcome, from_px: Callable[[float, float], QPointF]) -> None:
     """The map of where the gaze fell, and the figures."""
-    for mark in outcome.marks:
-        centre = from_px(*mark.target_px)
+    for result in outcome.results:
+        centre = from_px(*result.target_px)
         painter.setPen(QPen(theme.MUTED, 1.5))
-        painter.drawLine(centre, from_px(*mark.points_px.mean(0)))
+        painter.drawLine(centre, from_px(*result.points_px.mean(0)))
         painter.setPen(QPen(theme.TEXT, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(centre, 12, 12)
         disc(painter, centre, 3, theme.TEXT)
-        for point_px in mark.points_px:
+        for point_px in result.points_px:
             disc(painter, from_px(*point_px), 5, theme.ACCENT, 0.6)
     if found := outcome.profile.validation:
         colour = theme.ACCENT if outcome.usable else theme.AMBER

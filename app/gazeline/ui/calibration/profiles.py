@@ -1,6 +1,5 @@
 """Which profile is in use, and the menu that changes it."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu, QMessageBox, QWidget
 
 from gazeline.calibration import store
+from gazeline.calibration.correction import Correction, complaint
 from gazeline.calibration.profile import Profile
 from gazeline.tracker import Tracked
 from gazeline.ui.actions import action, literal
@@ -23,11 +23,9 @@ class Profiles(QObject):
     def __init__(self, host: Host, window: QWidget) -> None:
         super().__init__(window)
         self._host, self._window = host, window
-        self._checked = False
-        self.camera_name = ""
+        self._checked: Correction | None = None
         self.menu = QMenu("&Profile", window)
         self.menu.aboutToShow.connect(self._list)
-        host.source_changed.connect(self._take_source)
         host.tracked.connect(self._check)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
@@ -43,9 +41,8 @@ class Profiles(QObject):
         return self._host.tracker.profile
 
     def use(self, profile: Profile | None) -> None:
-        if profile:
-            profile = replace(profile, camera_in_use=self.camera_name).on_displays(displays(profile))
-        self._host.tracker.profile, self._checked = profile, False
+        self._host.tracker.displays = displays(profile) if profile else None
+        self._host.tracker.profile = profile
         self.changed.emit(profile.name if profile else "")
 
     def switch(self, path: Path | None) -> None:
@@ -76,10 +73,6 @@ class Profiles(QObject):
     def _remember(self, path: Path | None) -> None:
         self._host.settings.setValue(_LAST, str(path.absolute()) if path else "")
 
-    def _take_source(self, name: str) -> None:
-        self.camera_name = name if self._host.live else ""
-        self._refit()
-
     def _watch_screens(self) -> None:
         for screen in QApplication.screens():
             screen.geometryChanged.connect(self._refit, Qt.ConnectionType.UniqueConnection)
@@ -87,15 +80,14 @@ class Profiles(QObject):
 
     def _refit(self) -> None:
         if self.current:
-            self.use(self.current)
+            self._host.tracker.displays = displays(self.current)
+            self.changed.emit(self.current.name)
 
     def _check(self, tracked: Tracked) -> None:
-        profile = self.current
-        if self._checked or not profile or not profile.display:
-            return
-        self._checked = True
-        if reason := profile.misfit_with(profile.with_own_camera(tracked.frame)):
-            self._host.said.emit(profile.complaint(reason))
+        correction = tracked.correction
+        if correction and correction.misfit and correction is not self._checked:
+            self._host.said.emit(complaint(correction.profile, correction.misfit))
+        self._checked = correction
 
     def _list(self) -> None:
         for submenu in self.menu.findChildren(QMenu):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QScreen
 
 from gazeline.ui import theme
 from gazeline.ui.calibration import painting
-from gazeline.ui.calibration.pointing import Pointer
+from gazeline.ui.calibration.screen_point import ScreenPoint
 from gazeline.ui.fullscreen import FullScreen
 from gazeline.ui.host import Host
 
@@ -28,8 +28,8 @@ class Tiles(FullScreen):
         self.lit: tuple[int, int] | None = None
         """The column and row that is looked at."""
         self._glow = np.zeros((COLUMNS, ROWS))
-        self._pointer = Pointer(host, self)
-        self._pointer.moved.connect(self._follow)
+        self._point = ScreenPoint(host, self)
+        self._point.moved.connect(self._follow)
         timer = QTimer(self)
         timer.timeout.connect(self._fade)
         timer.start(TICK_MS)

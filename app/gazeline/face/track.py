@@ -4,25 +4,24 @@ import math
 
 import numpy as np
 
+from gazeline.face.appearance import Appearance
 from gazeline.face.depth import DepthCorrector
 from gazeline.face.fit import MeshFit
-from gazeline.face.looks import Looks
 
 MEMORY_S = 2.5
 """Two seconds away, and half a second to be found again."""
 
-SAME_PERSON_COST = 1.6
-
+_SAME_PERSON_COST = 1.6
 _GLIMPSE_S = 0.5
 _LIDS_S = 0.5
-_MOST_LOOKS_COST = 1.25
+_MOST_APPEARANCE_COST = 1.25
 _PLACE_COST, _PLACE_MM = 0.4, 60.0
 _DISTANCE_COST, _DISTANCE_SHARE = 0.25, 0.15
 _LEAP_COST, _LEAP_SHARE, _FASTEST_MM_S = 1.2, 0.2, 1000.0
-_LOOKS_S, _VELOCITY_S, _COASTING_S = 0.5, 0.15, 0.7
+_APPEARANCE_S, _VELOCITY_S, _COASTING_S = 0.5, 0.15, 0.7
 
 
-class Person:
+class FaceTrack:
     def __init__(self, face_id: int, fit: MeshFit, time_s: float) -> None:
         self.face_id = face_id
         self.fit = fit
@@ -34,7 +33,7 @@ class Person:
         self.depth = DepthCorrector()
         self._clear_s = 0.0
         self._usual_gaps_mm = fit.lid_gaps_mm
-        self._looks = Looks.of(fit)
+        self._appearance = Appearance.of(fit)
         self._velocity_mm_s = np.zeros(3)
 
     @property
@@ -47,10 +46,10 @@ class Person:
         """Low only while a drop is fresh: lids that stay down are looking down. Always 1 in a still."""
         return self.fit.lid_gaps_mm / self._usual_gaps_mm
 
-    def cost(self, fit: MeshFit, looks: Looks, time_s: float) -> tuple[float, bool]:
+    def cost(self, fit: MeshFit, appearance: Appearance, time_s: float) -> tuple[float, bool]:
         """How unlike this person a face is, and whether it can be theirs.
 
-        Within MEMORY_S, neither other looks (a lamp, a hand) nor another place will rule it out alone.
+        Within MEMORY_S, neither another appearance (a lamp, a hand) nor another place will rule it out alone.
         """
         elapsed_s = time_s - self.seen_s
         expected_mm = self.fit.origin_mm + self._velocity_mm_s * min(elapsed_s, _COASTING_S)
@@ -59,15 +58,15 @@ class Person:
         moved = _PLACE_COST * min(aside_mm / _PLACE_MM, 1) + _DISTANCE_COST * min(nearer / _DISTANCE_SHARE, 1)
         if math.dist(fit.origin_mm, self.fit.origin_mm) > _LEAP_SHARE * fit.distance_mm + _FASTEST_MM_S * elapsed_s:
             moved = _LEAP_COST
-        changed = looks.difference(self._looks)
-        excused = min(changed, _MOST_LOOKS_COST) if elapsed_s < MEMORY_S else changed
-        return changed + moved + aside_mm / (10 * _PLACE_MM), excused + moved < SAME_PERSON_COST
+        changed = appearance.difference(self._appearance)
+        excused = min(changed, _MOST_APPEARANCE_COST) if elapsed_s < MEMORY_S else changed
+        return changed + moved + aside_mm / (10 * _PLACE_MM), excused + moved < _SAME_PERSON_COST
 
-    def see(self, fit: MeshFit, looks: Looks, time_s: float) -> None:
+    def see(self, fit: MeshFit, appearance: Appearance, time_s: float) -> None:
         elapsed_s = time_s - self.seen_s
         moved_mm = fit.origin_mm - self.fit.origin_mm
         self._velocity_mm_s = (self._velocity_mm_s * _VELOCITY_S + moved_mm) / (_VELOCITY_S + elapsed_s)
-        self._looks = self._looks.towards(looks, elapsed_s / (elapsed_s + _LOOKS_S))
+        self._appearance = self._appearance.towards(appearance, elapsed_s / (elapsed_s + _APPEARANCE_S))
         self._usual_gaps_mm = (self._usual_gaps_mm * _LIDS_S + fit.lid_gaps_mm * elapsed_s) / (_LIDS_S + elapsed_s)
         self.fit, self.seen_s, self.visible = fit, time_s, True
         self._clear_s += elapsed_s * fit.clear

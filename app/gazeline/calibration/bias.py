@@ -19,13 +19,12 @@ TERMS = 5
 def terms(true_deg: np.ndarray, head_deg: np.ndarray) -> np.ndarray:
     """(..., 2, TERMS), scaled so that every weight has a standard normal prior."""
     offset = np.broadcast_to(OFFSET_DEG, (*true_deg.shape, 1))
-    return np.concatenate(
-        [true_deg[..., None, :] * GAIN, (true_deg - head_deg)[..., None, :] * EYE_IN_HEAD, offset], -1
-    )
+    in_head = (true_deg - head_deg)[..., None, :] * EYE_IN_HEAD
+    return np.concatenate([true_deg[..., None, :] * GAIN, in_head, offset], -1)
 
 
 @dataclass(frozen=True, eq=False)
-class Person:
+class Bias:
     """reading = gain @ true + from_head @ head + offset"""
 
     gain: np.ndarray

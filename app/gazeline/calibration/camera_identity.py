@@ -1,6 +1,6 @@
 """The camera that a profile was made with, and whether a frame can have come from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,9 +12,9 @@ TOLERANCE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Webcam:
+class CameraIdentity:
     size_px: tuple[int, int]
-    camera: Camera
+    intrinsics: Camera
     name: str = ""
     """Empty unless the frames came live."""
 
@@ -28,7 +28,13 @@ class Webcam:
             return None
         scale = size_px[0] / self.size_px[0]
         resize = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-        return Camera(resize @ self.camera.matrix, self.camera.distortion, self.camera.assumed)
+        return Camera(resize @ self.intrinsics.matrix, self.intrinsics.distortion, self.intrinsics.assumed)
+
+    def lent_to(self, frame: Frame, name: str = "") -> Frame:
+        """A frame whose lens is only a guess takes this measured one, unless it is from another device."""
+        if not frame.camera.assumed or self.intrinsics.assumed or (name and self.name and name != self.name):
+            return frame
+        return replace(frame, camera=self.scaled(self.of(frame).size_px) or frame.camera)
 
     def difference(self, other: Self) -> str | None:
         """Why places that `other` measures cannot be compared with this one's, if they cannot."""
@@ -37,7 +43,7 @@ class Webcam:
             return f"it was made with the camera {self.name}, not {other.name}"
         if expected is None:
             return "it was made with {}×{} pictures, not {}×{}".format(*self.size_px, *other.size_px)
-        if abs(expected.matrix - other.camera.matrix).max() > TOLERANCE * expected.matrix[0, 0]:
+        if abs(expected.matrix - other.intrinsics.matrix).max() > TOLERANCE * expected.matrix[0, 0]:
             return "it was made with another camera, or another camera file"
         return None
 

@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QObject, QPointF, Signal
 
-from gazeline.gaze.smoothing import Smoother
 from gazeline.tracker import Tracked
 from gazeline.ui.host import Host
 
@@ -10,18 +9,17 @@ HOLD_S = 0.5
 """A point outlasts a blink."""
 
 
-class Pointer(QObject):
+class ScreenPoint(QObject):
     moved = Signal(object)
     """A QPointF in shares of the screen's width and height, or None while there is no point."""
 
     def __init__(self, host: Host, parent: QObject) -> None:
         super().__init__(parent)
-        self._host, self._smoother, self._seen_s = host, Smoother(), 0.0
-        host.tracked.connect(self._follow)
+        self._seen_s = 0.0
+        host.drawn.connect(self._follow)
 
     def _follow(self, tracked: Tracked) -> None:
-        self._smoother.amount = self._host.smoothing
-        sample = self._smoother.smooth(tracked.samples[0])
+        sample = tracked.samples[0]
         time_s = sample.time_s or 0.0
         if sample.status == "ok" and sample.screen_px is not None:
             self._seen_s = time_s

@@ -21,7 +21,7 @@ _LEVEL_WEIGHT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class Appearance:
     log_colours: np.ndarray
     facing: np.ndarray
     """The way the head is turned from the camera."""
@@ -33,18 +33,16 @@ class Looks:
         colours = cv2.remap(half, points_px, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
         return cls(np.log(colours + _BLACK), fit.next_view.camera_to_view @ fit.head_to_camera[:, 2])
 
-    def difference(self, other: "Looks") -> float:
+    def difference(self, other: "Appearance") -> float:
         """Mostly under 1 for one person. Medians let a hand or sunglasses pass, and a turned head may differ more."""
         change = (self.log_colours - other.log_colours).ravel()
         level = _median(change)
         allowed = min(_SAME_PERSON + _MORE_PER_RAD * math.dist(self.facing, other.facing), _MOST_ALLOWED)
         return float((_median(np.abs(change - level)) + _LEVEL_WEIGHT * abs(level)) / allowed)
 
-    def towards(self, other: "Looks", share: float) -> "Looks":
-        return Looks(
-            self.log_colours + share * (other.log_colours - self.log_colours),
-            self.facing + share * (other.facing - self.facing),
-        )
+    def towards(self, other: "Appearance", share: float) -> "Appearance":
+        log_colours = self.log_colours + share * (other.log_colours - self.log_colours)
+        return Appearance(log_colours, self.facing + share * (other.facing - self.facing))
 
 
 def _median(values: np.ndarray) -> float:

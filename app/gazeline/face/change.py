@@ -12,7 +12,7 @@ _LEAST_GREY_LEVELS = 8
 _LONGEST_REST_S = 2.0
 
 
-class Scene:
+class ChangeDetector:
     def __init__(self) -> None:
         self._cells: np.ndarray = np.empty(0)
         self._time_s = -math.inf

@@ -16,10 +16,10 @@ from tests.recording.stand_ins import result
 from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 
 import gazeline
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
 from gazeline.calibration.store import save_profile
-from gazeline.calibration.webcam import Webcam
 from gazeline.geometry.screen import Screen, facing_axes
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.video import VideoWriter
@@ -48,7 +48,9 @@ def profile(clip):
     faces = [each.faces[0] for each in results[::3] if each.samples[0].status == "ok"]
     points_px = [tuple(screen.hit_px(face.observation.origin_mm, face.estimate.direction)) for face in faces]
     shots = [Shot(face.observation, face.estimate, point_px=at) for face, at in zip(faces, points_px, strict=True)]
-    made = Profile("desk", tuple(shots), tracker.model.fingerprint, Webcam.of(results[0].frame), Display((1920, 1080)))
+    made = Profile(
+        "desk", tuple(shots), tracker.model.fingerprint, CameraIdentity.of(results[0].frame), Display((1920, 1080))
+    )
     made = replace(made, path=clip.with_name("desk.gazeline"))
     save_profile(made)
     return made.path

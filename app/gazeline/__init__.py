@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from gazeline.calibration.store import load_profile
     from gazeline.errors import GazelineError
     from gazeline.geometry.camera import Camera
-    from gazeline.live.api import Live, make_tracker, track
+    from gazeline.live.api import make_tracker, track
+    from gazeline.live.live import Live
     from gazeline.recording.recording import Recording
     from gazeline.sample import GazeSample
     from gazeline.sources import SourceSettings, list_cameras, open_source
@@ -21,35 +22,31 @@ if TYPE_CHECKING:
     from gazeline.sources.clock import now_s
     from gazeline.sources.frame import Frame
     from gazeline.streams.lsl import GazeOutlet, MarkerInlet
-    from gazeline.study.report import analyse
+    from gazeline.study.analysis import analyse
     from gazeline.study.settings import FixationSettings
     from gazeline.tracker import Tracked, Tracker
 
 __version__ = "0.1.0"
 
 # A name's module is imported on first use, so that no command waits for libraries that it does not need.
-_MODULES = {
-    "Camera": "geometry.camera",
-    "FixationSettings": "study.settings",
-    "Frame": "sources.frame",
-    "GazeOutlet": "streams.lsl",
-    "GazeSample": "sample",
-    "GazelineError": "errors",
-    "Live": "live.api",
-    "MarkerInlet": "streams.lsl",
-    "Recording": "recording.recording",
-    "SourceSettings": "sources",
-    "Tracked": "tracker",
-    "Tracker": "tracker",
-    "analyse": "study.report",
-    "list_cameras": "sources",
-    "load_profile": "calibration.store",
-    "make_tracker": "live.api",
-    "now_s": "sources.clock",
-    "open_source": "sources",
-    "read_camera": "sources.camera_file",
-    "track": "live.api",
+_NAMES = {
+    "calibration.store": ["load_profile"],
+    "errors": ["GazelineError"],
+    "geometry.camera": ["Camera"],
+    "live.api": ["make_tracker", "track"],
+    "live.live": ["Live"],
+    "recording.recording": ["Recording"],
+    "sample": ["GazeSample"],
+    "sources": ["SourceSettings", "list_cameras", "open_source"],
+    "sources.camera_file": ["read_camera"],
+    "sources.clock": ["now_s"],
+    "sources.frame": ["Frame"],
+    "streams.lsl": ["GazeOutlet", "MarkerInlet"],
+    "study.analysis": ["analyse"],
+    "study.settings": ["FixationSettings"],
+    "tracker": ["Tracked", "Tracker"],
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = [
     "Camera", "FixationSettings", "Frame", "GazeOutlet", "GazeSample", "GazelineError", "Live", "MarkerInlet",
     "Recording", "SourceSettings", "Tracked", "Tracker", "analyse", "list_cameras", "load_profile", "make_tracker",

@@ -20,7 +20,7 @@ def webcam(monkeypatch):
     stand_in = StandIn(monkeypatch, period_s=1 / 30)
     stand_in.plugged = False
     monkeypatch.setattr(realsense, "list_realsenses", list)
-    monkeypatch.setattr("gazeline.live.loop.RETRY_S", 0.05)
+    monkeypatch.setattr("gazeline.live.playback.RETRY_S", 0.05)
     monkeypatch.setattr("gazeline.ui.source_menu.WATCH_MS", 50)
     return stand_in
 

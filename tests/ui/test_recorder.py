@@ -6,13 +6,14 @@ import av
 import cv2
 import numpy as np
 import pytest
+from tests.live.test_sink import Stuck
 from tests.sources.clips import cards, write_clip
 from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 from tests.ui.driving import entries, pick, pixels, press
 
+from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Shot
-from gazeline.calibration.webcam import Webcam
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.sidecar import SIDECAR_SUFFIX
 from gazeline.ui.calibration.monitors import display_of
@@ -37,7 +38,7 @@ def calibrated(window, until):
     tracked, tracker = window.view.tracked, window.host.tracker
     display, face = display_of(window.screen()), tracked.faces[0]
     shots = (Shot(face.observation, face.estimate, point_px=tuple(np.multiply(display.size_px, 0.4))),) * 9
-    profile = Profile("desk", shots, tracker.model.fingerprint, Webcam.of(tracked.frame), display)
+    profile = Profile("desk", shots, tracker.model.fingerprint, CameraIdentity.of(tracked.frame), display)
     window.calibration.profiles.use(profile)
     until(lambda: window.view.tracked.samples[0].screen_x_px is not None)
     return window
@@ -156,3 +157,14 @@ def test_quitting_during_look_keeps_the_recording(calibrated, portrait, until):
     path = window.recorder.recording.path
     window.close()
     assert not look.isVisible() and len(rows(path)) > 1
+
+
+def test_a_stuck_sink_holds_up_neither_the_window_nor_its_recording(window, until):
+    window.host.live.add_sink(stuck := Stuck())
+    press(window, "R")
+    path, first = window.recorder.recording.path, window.view.tracked.frame.index
+    until(lambda: window.view.tracked.frame.index > first + 15)
+    press(window, "R")
+    stuck.freed.set()
+    frames = [int(row["frame"]) for row in rows(path)]
+    assert len(frames) > 5 and frames == list(range(frames[0], frames[-1] + 1))

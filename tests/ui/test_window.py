@@ -80,13 +80,13 @@ def test_switches_and_smoothing_are_remembered(open_window, portrait):
 
     again = open_window(portrait)
     assert again.view.head_axes.isChecked() and again.view.mesh.isChecked()
-    assert (again.host.smoothing, again.host.tracker.smoothing) == (0.8, 0)
+    assert (again.host.live.smoother.amount, again.host.tracker.smoothing) == (0.8, 0)
     assert again.height() == 540
 
 
 def test_damaged_settings_do_not_stop_it(open_window, portrait, home):
     (home / "window.ini").write_bytes(b"[General]\ngeometry=7\n[view]\nsmoothing_percent=lots\nmesh=1,2\n\xff\xfe[")
-    assert 0 <= open_window(portrait).host.smoothing <= 1
+    assert 0 <= open_window(portrait).host.live.smoother.amount <= 1
 
 
 def test_pauses_skips_and_seeks(open_window, numbered_clip, until, qtbot):

@@ -11,9 +11,11 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Generator[Item, None, None]:
+def progress(
+    items: Iterable[Item], description: str, total: int | None = None, shown: bool = True
+) -> Generator[Item, None, None]:
     """The items, with a progress bar if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if not (shown and sys.stderr.isatty()):
         yield from items
         return
     from rich import progress as bars

@@ -1,7 +1,11 @@
 """Arguments and options that several commands share, and what is made from them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -9,49 +13,20 @@ from gazeline.errors import GazelineError
 
 if TYPE_CHECKING:
     from gazeline.sources import SourceSettings
+    from gazeline.tracker import Tracker
 
-_TRACKING, _CAMERA = "Tracking", "Camera"
+_tracking, _camera = partial(Option, rich_help_panel="Tracking"), partial(Option, rich_help_panel="Camera")
 _SOURCE_HELP = "A camera's number, realsense or realsense:SERIAL, a RealSense recording, a video, an image or a folder."
 
 SourceArgument = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
 OptionalSourceArgument = Annotated[str | None, Argument(metavar="[SOURCE]", help=_SOURCE_HELP)]
 
-ModelOption = Annotated[
-    str, Option("--model", metavar="auto|eye|dual|DIR", help="The gaze model.", rich_help_panel=_TRACKING)
-]
-DeviceOption = Annotated[
-    Literal["auto", "cpu", "cuda"], Option("--device", help="Where the networks run.", rich_help_panel=_TRACKING)
-]
-ThreadsOption = Annotated[
-    int, Option("--threads", min=1, max=256, help="Threads for the networks.", rich_help_panel=_TRACKING)
-]
-SmoothingOption = Annotated[
-    float, Option("--smoothing", min=0, max=1, help="Smooth the gaze that is written.", rich_help_panel=_TRACKING)
-]
-ProfileOption = Annotated[
-    str | None,
-    Option("--profile", metavar="NAME", help="A calibration profile's name or path.", rich_help_panel=_TRACKING),
-]
-MaxFacesOption = Annotated[
-    int, Option("--max-faces", min=1, help="How many faces to follow, nearest first.", rich_help_panel=_TRACKING)
-]
+ModelOption = Annotated[str, _tracking("--model", metavar="auto|eye|dual|DIR", help="The gaze model.")]
+DeviceOption = Annotated[Literal["auto", "cpu", "cuda"], _tracking("--device", help="Where the networks run.")]
+ThreadsOption = Annotated[int, _tracking("--threads", min=1, max=256, help="Threads for the networks.")]
+SmoothingOption = Annotated[float, _tracking("--smoothing", min=0, max=1, help="Smooth the gaze that is written.")]
 
-CameraOption = Annotated[
-    Path | None,
-    Option("--camera", metavar="FILE", help="Intrinsics; else a typical webcam's.", rich_help_panel=_CAMERA),
-]
-SizeOption = Annotated[
-    str | None, Option("--size", metavar="WxH", help="The size to ask a camera for.", rich_help_panel=_CAMERA)
-]
-RateOption = Annotated[
-    float | None, Option("--rate", metavar="HZ", help="The frame rate to ask a camera for.", rich_help_panel=_CAMERA)
-]
-ExposureOption = Annotated[
-    float | None, Option("--exposure", metavar="MS", help="A fixed exposure time.", rich_help_panel=_CAMERA)
-]
-RotationOption = Annotated[
-    int, Option("--rotation", metavar="0|90|180|270", help="Turn the picture clockwise.", rich_help_panel=_CAMERA)
-]
+CameraOption = Annotated[Path | None, _camera("--camera", metavar="FILE", help="Intrinsics; else a typical webcam's.")]
 
 
 def parse_size(text: str, option: str) -> tuple[float, float]:
@@ -65,14 +40,54 @@ def parse_size(text: str, option: str) -> tuple[float, float]:
     return width, height
 
 
-def source_settings(
-    camera: Path | None = None,
-    size: str | None = None,
-    rate: float | None = None,
-    exposure: float | None = None,
-    rotation: int = 0,
-) -> "SourceSettings":
-    from gazeline.sources import SourceSettings
+@dataclass(frozen=True)
+class Model:
+    model: ModelOption = ""
+    """Empty unless given, so that the window can use the one that it remembers."""
+    device: DeviceOption = "auto"
+    threads: ThreadsOption = 1
+    smoothing: SmoothingOption = 0.0
 
-    size_px = parse_size(size, "--size") if size else None
-    return SourceSettings(camera, size_px and (round(size_px[0]), round(size_px[1])), rate, exposure, rotation)
+    def tracker(self) -> "Tracker":
+        from gazeline.tracker import Tracker
+
+        return Tracker(**{name: value for name, value in vars(self).items() if value})
+
+
+@dataclass(frozen=True)
+class Tracking(Model):
+    profile: Annotated[str | None, _tracking(metavar="NAME", help="A calibration profile's name or path.")] = None
+    max_faces: Annotated[int, _tracking(min=1, help="How many faces to follow, nearest first.")] = 1
+
+
+@dataclass(frozen=True)
+class Camera:
+    camera: CameraOption = None
+    size: Annotated[str | None, _camera(metavar="WxH", help="The size to ask a camera for.")] = None
+    rate: Annotated[float | None, _camera(metavar="HZ", help="The frame rate to ask a camera for.")] = None
+    exposure: Annotated[float | None, _camera(metavar="MS", help="A fixed exposure time.")] = None
+    rotation: Annotated[int, _camera(metavar="0|90|180|270", help="Turn the picture clockwise.")] = 0
+
+    def settings(self) -> "SourceSettings":
+        from gazeline.sources import SourceSettings
+
+        size = parse_size(self.size, "--size") if self.size else None
+        size_px = size and (round(size[0]), round(size[1]))
+        return SourceSettings(self.camera, size_px, self.rate, self.exposure, self.rotation)
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a dataclass of options as one parameter. Typer is shown the options themselves."""
+    own = signature(command).parameters.values()
+    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    spread = [each for each in own if each.name not in groups]
+    spread += [each for group in groups.values() for each in signature(group).parameters.values()]
+
+    @wraps(command)
+    def gather(**given: Any) -> None:
+        made = {name: group(*(given.pop(each.name) for each in fields(group))) for name, group in groups.items()}
+        command(**given, **made)
+
+    gather.__annotations__ = {each.name: each.annotation for each in spread}
+    vars(gather)["__signature__"] = Signature([each.replace(kind=Parameter.KEYWORD_ONLY) for each in spread])
+    return gather

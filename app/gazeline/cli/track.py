@@ -3,9 +3,11 @@
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import chain
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -13,71 +15,76 @@ from typer import Exit, Option
 from gazeline.cli import options
 from gazeline.cli.console import progress, say
 from gazeline.errors import GazelineError
-from gazeline.storage.files import check_output
+from gazeline.storage.outputs import check_output
 
 if TYPE_CHECKING:
+    from gazeline.live.live import Result
     from gazeline.live.sink import Sink
-    from gazeline.overlay import Overlay
     from gazeline.sources import Source
 
 _OVERLAY_HELP = "Draw the gaze into a video (.mp4, .webm), or for stills into an image or a folder."
 _NO_CAMERA_FILE = "With no --camera file, a typical webcam's field of view is assumed: distances are estimates."
 
 
-def track(
-    source: options.SourceArgument,
+@dataclass(frozen=True)
+class Outputs:
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="CSV", help="The gaze CSV; else standard output.")
-    ] = None,
-    overlay: Annotated[Path | None, Option("--overlay", metavar="FILE", help=_OVERLAY_HELP)] = None,
-    head_axes: Annotated[bool, Option("--head-axes", help="Draw the head's axes in the overlay.")] = False,
-    mesh: Annotated[bool, Option("--mesh", help="Draw the face mesh in the overlay.")] = False,
-    lsl: Annotated[bool, Option("--lsl", help="Stream the gaze over Lab Streaming Layer.")] = False,
-    profile: options.ProfileOption = None,
-    max_faces: options.MaxFacesOption = 1,
-    model: options.ModelOption = "auto",
-    device: options.DeviceOption = "auto",
-    threads: options.ThreadsOption = 1,
-    smoothing: options.SmoothingOption = 0.0,
-    camera: options.CameraOption = None,
-    size: options.SizeOption = None,
-    rate: options.RateOption = None,
-    exposure: options.ExposureOption = None,
-    rotation: options.RotationOption = 0,
-) -> None:
-    """Track a source with no window, and write the gaze CSV."""
-    from gazeline.live.api import make_tracker
-    from gazeline.live.loop import run
-    from gazeline.overlay import Overlay
-    from gazeline.recording.gaze_csv import GazeCsv
-    from gazeline.sources import open_source
+    ] = None
+    overlay: Annotated[Path | None, Option("--overlay", metavar="FILE", help=_OVERLAY_HELP)] = None
+    head_axes: Annotated[bool, Option("--head-axes", help="Draw the head's axes in the overlay.")] = False
+    mesh: Annotated[bool, Option("--mesh", help="Draw the face mesh in the overlay.")] = False
+    lsl: Annotated[bool, Option("--lsl", help="Stream the gaze over Lab Streaming Layer.")] = False
 
-    settings = options.source_settings(camera, size, rate, exposure, rotation)
-    with open_source(source, settings) as opened, ExitStack() as stack:
-        _check_outputs(opened, output, overlay, [*opened.paths, camera, Path(profile) if profile else None])
-        results = run(opened, make_tracker(model, device, threads, max_faces, smoothing, profile))
-        sinks = [stack.enter_context(closing(_outlet(opened)))] if lsl else []
-        # Older results stay as they are until the source has shown that it has a frame to give.
-        if (first := next(results, None)) is None:
-            raise GazelineError(f"{source}: it holds no frame")
-        signals = stack.enter_context(_deferred_signals(opened.interrupt))
-        if overlay:
-            sinks.append(stack.enter_context(closing(_drawing(overlay, Overlay(head_axes=head_axes, mesh=mesh)))))
-        sinks.append(stack.enter_context(closing(GazeCsv(output))))
-        if first.frame.camera.assumed:
+
+@options.grouped
+def track(source: options.SourceArgument, outputs: Outputs, tracking: options.Tracking, camera: options.Camera) -> None:
+    """Track a source with no window, and write the gaze CSV."""
+    track_one(source, outputs, tracking, camera)
+
+
+def track_one(spec: str, outputs: Outputs, tracking: options.Tracking, camera: options.Camera) -> None:
+    from gazeline.live.live import Live
+    from gazeline.recording.gaze_csv import GazeCsv
+
+    ticks: SimpleQueue[object] = SimpleQueue()  # One for each frame, and then None.
+    with_face: list[bool] = []
+    ends: list[str] = []
+
+    def count(result: "Result") -> None:
+        if not with_face and result.tracked.frame.camera.assumed:
             say(_NO_CAMERA_FILE)
-        results = chain([first], results)
-        if output or not sys.stdout.isatty():
-            results = stack.enter_context(closing(progress(results, opened.name, opened.length)))
-        frames = with_face = 0
-        for tracked in results:
-            for sink in sinks:
-                sink.write(tracked)
-            frames, with_face = frames + 1, with_face + bool(tracked.faces)
-            if signals:
-                break
-    say(f"{'Stopped after' if signals else 'Tracked'} {frames} frame{'s' * (frames != 1)}, {with_face} with a face.")
-    if signals and not opened.live:
+        with_face.append(bool(result.tracked.faces))
+        ticks.put(True)
+
+    def end(reason: str = "") -> None:
+        ends.append(reason)
+        ticks.put(None)
+
+    with ExitStack() as signals_noted, Live(None, tracker=tracking.tracker()) as live:
+        # Older results stay as they are until the source has shown that it has a frame to give.
+        began = live.open(spec, camera.settings(), paced=False, paused=True).result()
+        if began.state != "ready" or not (source := live.source):
+            raise GazelineError(began.message or f"{spec}: it holds no frame")
+        inputs = [*source.paths, camera.camera, Path(tracking.profile) if tracking.profile else None]
+        _check_outputs(source, outputs.output, outputs.overlay, inputs)
+        add = partial(live.add_sink, on_failure=end, holds_back=not source.live)
+        if outputs.lsl:
+            add(_outlet(source))
+        signals = signals_noted.enter_context(_deferred_signals(end))
+        if outputs.overlay:
+            add(_drawing(outputs.overlay, outputs), drawn=True)
+        add(GazeCsv(outputs.output))
+        live.subscribe(count, lambda status: None if status.state == "running" else end(status.message), say)
+        live.pause(False)
+        shown = bool(outputs.output) or not sys.stdout.isatty()
+        for _ in progress(iter(ticks.get, None), source.name, source.length, shown):
+            pass
+    if live.sink_errors or ends[0]:
+        raise live.sink_errors[0] if live.sink_errors else GazelineError(ends[0])
+    frames = f"{len(with_face)} frame{'s' * (len(with_face) != 1)}"
+    say(f"{'Stopped after' if signals else 'Tracked'} {frames}, {sum(with_face)} with a face.")
+    if signals and not source.live:
         raise Exit(128 + signals[0])
 
 
@@ -107,17 +114,19 @@ def _is_folder(overlay: Path) -> bool:
     return overlay.is_dir() or not (overlay.suffix or overlay.exists())
 
 
-def _drawing(path: Path, overlay: "Overlay") -> "Sink":
+def _drawing(path: Path, outputs: Outputs) -> "Sink":
+    from gazeline.overlay import shapes_of
     from gazeline.recording.painting import OverlayPictures
     from gazeline.sources.source import IMAGE_SUFFIXES
 
+    draw = partial(shapes_of, head_axes=outputs.head_axes, mesh=outputs.mesh)
     if _is_folder(path):
         path.mkdir(exist_ok=True)
     if path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES:
-        return OverlayPictures(path, overlay)
+        return OverlayPictures(path, draw)
     from gazeline.recording.video import VideoSink
 
-    return VideoSink(path, overlay)
+    return VideoSink(path, draw)
 
 
 def _outlet(source: "Source") -> "Sink":

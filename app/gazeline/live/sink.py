@@ -1,13 +1,91 @@
-"""Where results go."""
+"""Where results go. Each sink is fed from a queue by a thread of its own, so a slow one holds up nothing else."""
 
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
+from gazeline.errors import describe
 from gazeline.tracker import Tracked
+
+SHORT_QUEUE = 8
+MOST_PICTURE_BYTES = 256 * 2**20
 
 
 class Sink(Protocol):
+    """It may also have `begin(source)`, `mark(label, time_s)` and, if it is a stream, `drops_oldest = True`."""
+
     def write(self, tracked: Tracked) -> None:
-        """Called for every tracked frame, in order, from the thread that tracks."""
-        ...
+        """Called in order. A sink that has fallen far behind gets every result, but some with empty pictures."""
 
     def close(self) -> None: ...
+
+
+class SinkQueue:
+    """Passes calls on to a sink, in order. If one raises, the sink is closed and `on_failure` hears why."""
+
+    def __init__(self, sink: Sink, on_failure: Callable[[str], object], drawn: bool, holds_back: bool) -> None:
+        self.drawn = drawn
+        self._sink, self._on_failure, self._holds_back = sink, on_failure, holds_back
+        self._calls: deque[tuple[str, tuple[object, ...]]] = deque()
+        self._changed = threading.Condition()
+        self._open = True
+        self._error: Exception | None = None
+        self._thread = threading.Thread(target=self._work, name="gazeline-sink", daemon=True)
+        self._thread.start()
+
+    def write(self, tracked: Tracked) -> None:
+        with self._changed:
+            if self._holds_back:
+                self._changed.wait_for(lambda: len(self._calls) < SHORT_QUEUE or not self._open)
+            elif getattr(self._sink, "drops_oldest", False):
+                for stale in [index for index, (name, _) in enumerate(self._calls) if name == "write"][:-SHORT_QUEUE]:
+                    del self._calls[stale]
+            elif len(self._calls) * tracked.frame.image.nbytes > MOST_PICTURE_BYTES:
+                tracked = _without_pictures(tracked)
+            self.call("write", tracked)
+
+    def call(self, name: str, *arguments: object) -> None:
+        """Queue a call of the sink's method of that name, if it has one."""
+        with self._changed:
+            if self._open and hasattr(self._sink, name):
+                self._calls.append((name, arguments))
+                self._open = name != "close"
+                self._changed.notify_all()
+
+    def finish(self) -> Exception | None:
+        """Wait until the sink has had everything and is closed. Gives the error that ended it, if one did."""
+        self.call("close")
+        if threading.current_thread() is not self._thread:
+            self._thread.join()
+        return self._error
+
+    def _work(self) -> None:
+        name = ""
+        try:
+            while name != "close":
+                with self._changed:
+                    self._changed.wait_for(lambda: self._calls)
+                    name, arguments = self._calls.popleft()
+                    self._changed.notify_all()
+                getattr(self._sink, name)(*arguments)
+        except Exception as error:
+            with self._changed:
+                self._error, self._open = error, False
+                self._calls.clear()
+                self._changed.notify_all()
+            if name != "close":
+                with suppress(Exception):
+                    self._sink.close()
+            self._on_failure(describe(error))
+
+
+def _without_pictures(tracked: Tracked) -> Tracked:
+    frame = replace(tracked.frame, image=np.empty((*tracked.frame.image.shape[:2], 0), np.uint8), depth_mm=None)
+    bare = [replace(face.observation, crop=frame.image, crop_depth_mm=None) for face in tracked.faces]
+    faces = (replace(face, observation=seen) for face, seen in zip(tracked.faces, bare, strict=True))
+    return replace(tracked, frame=frame, faces=tuple(faces))

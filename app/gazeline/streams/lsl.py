@@ -65,12 +65,17 @@ class GazeOutlet:
     moment that the first is sent.
     """
 
+    drops_oldest = True
+
     def __init__(self, source: "Source | None" = None, name: str = STREAM_NAME) -> None:
         self._pylsl = _import_pylsl()
         self._live = source is not None and source.live
         self._timeline = Timeline()
         self._offset_s: float | None = None
         self._outlet = self._pylsl.StreamOutlet(self._describe(name))
+
+    def begin(self, source: "Source") -> None:
+        self._live, self._timeline, self._offset_s = source.live, Timeline(), None
 
     def wait_for_inlet(self, timeout_s: float = 10.0) -> bool:
         """Whether anyone listens by then. LSL keeps nothing for those who come later."""

@@ -26,7 +26,14 @@ def add_menus(window: "MainWindow") -> None:
     view.addSeparator()
     view.addActions([window.full_screen, window.snapshot])
     window.recorder.insertAction(window.recorder.actions()[1], window.look_action)
-    menus = [window.sources, view, window.tracking, window.calibration.menu, window.recorder, help_menu]
+    menus = [
+        window.sources,
+        view,
+        window.tracking,
+        *(each.menu for each in window.features),
+        window.recorder,
+        help_menu,
+    ]
     help_menu.addAction(action(window, "&Keys", lambda: _tell(window, "Keys", _keys_text(window)), ["F1"]))
     help_menu.addAction(action(window, "&About Gazeline", lambda: _tell(window, "About Gazeline", _about_text())))
     for menu in menus:

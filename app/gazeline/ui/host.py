@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QMenu
 
 from gazeline.errors import GazelineError, describe
-from gazeline.gaze.smoothing import DRAWN_SMOOTHING
-from gazeline.storage.files import home_dir
-from gazeline.tracker import Tracker
+from gazeline.live.live import Live
+from gazeline.storage.folders import home_dir
 
 SETTINGS_VERSION = 1
 
 _Value = TypeVar("_Value", bool, int, float, str)
+
+
+class Feature(Protocol):
+    """A folder under `ui` gives one, made from the Host and the main window."""
+
+    menu: QMenu
+
+    def close(self) -> None: ...
 
 
 class Host(QObject):
@@ -21,20 +29,19 @@ class Host(QObject):
 
     tracked = Signal(object)
     """Every Tracked result, on the GUI thread, as files get it."""
+    drawn = Signal(object)
+    """The same, with the gaze smoothed for showing."""
     said = Signal(str)
     """A message for the user, in plain text."""
     source_changed = Signal(str)
 
-    def __init__(self, tracker: Tracker, settings: QSettings | None = None) -> None:
+    def __init__(self, live: Live, settings: QSettings | None = None) -> None:
         super().__init__()
-        self.tracker = tracker
+        self.live, self.tracker = live, live.tracker
         self.settings = settings or QSettings(str(home_dir() / "window.ini"), QSettings.Format.IniFormat)
         self.settings.setValue("format_version", SETTINGS_VERSION)
-        self.live = False
-        """Whether frames come from a camera."""
+        self.has_camera = False
         self.recording = False
-        self.smoothing = DRAWN_SMOOTHING
-        """How much drawn gaze is smoothed, from 0 to 1."""
 
     def recall(self, key: str, default: _Value) -> _Value:
         return cast(_Value, self.settings.value(key, default, type(default)))

@@ -55,7 +55,7 @@ class Look(FullScreen):
         elif event.key() in _NEXT_KEYS:
             self._recorder.stop()
         elif Qt.Key.Key_1 <= event.key() <= Qt.Key.Key_9:
-            self._recorder.mark(chr(event.key()))
+            self._host.live.mark(chr(event.key()))
         else:
             super().keyPressEvent(event)
 
@@ -71,7 +71,7 @@ class Look(FullScreen):
         if not self._recorder.recording:
             self.close()
             return
-        self._recorder.mark(self._path.name)
+        self._host.live.mark(self._path.name)
         self._recorder.stopped.connect(self._analyse)
         self._listening = True
 
@@ -80,7 +80,7 @@ class Look(FullScreen):
         self._listening = False
 
     def _analyse(self, csv: Path) -> None:
-        from gazeline.study.report import analyse
+        from gazeline.study.analysis import analyse
 
         self._stop_listening()
         self.sign.hide()

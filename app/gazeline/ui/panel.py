@@ -31,7 +31,7 @@ class Panel(QScrollArea):
         self.smoothing.setAccessibleName("Smoothing")
         self.smoothing.setToolTip("Steadies what is drawn. Recordings and streams are not affected.")
         self._amount = label(role="muted")
-        self.smoothing.setValue(host.recall("view/smoothing_percent", round(100 * host.smoothing)))
+        self.smoothing.setValue(host.recall("view/smoothing_percent", round(100 * host.live.smoother.amount)))
         self.smoothing.valueChanged.connect(self._smooth)
         self._smooth(self.smoothing.value())
         self.setWidget(self._lay_out())
@@ -67,7 +67,7 @@ class Panel(QScrollArea):
         self.values["Profile"].setText(shown)
 
     def _smooth(self, percent: int) -> None:
-        self._host.smoothing = percent / 100
+        self._host.live.smoother.amount = percent / 100
         self._host.settings.setValue("view/smoothing_percent", percent)
         self._amount.setText(f"{percent}%" if percent else "Off")
 

@@ -1,24 +1,16 @@
-"""The tracking loop as the GUI thread sees it."""
+"""Live as the GUI thread sees it."""
 
-from dataclasses import dataclass
 from threading import Semaphore
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from gazeline.live.loop import Loop, Status
+from gazeline.live.live import Result
+from gazeline.live.playback import Status
 from gazeline.sources import Source, SourceSettings, SourceSpec
-from gazeline.tracker import Tracked
 from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.host import Host
 
 _MOST_WAITING = 4
-
-
-@dataclass(frozen=True)
-class Result:
-    tracked: Tracked
-    captured_s: float
-    """When, by the capture clock, the frame was taken or fell due."""
 
 
 class Player(QObject):
@@ -35,12 +27,12 @@ class Player(QObject):
         self.source: Source | None = None
         """None unless it gives frames."""
         self.status = Status("idle")
-        self._host = host
+        self._host, self._live = host, host.live
         self._stopped = False
         self._room = Semaphore(_MOST_WAITING)
         self._result_came.connect(self._take_result, Qt.ConnectionType.QueuedConnection)
         self._status_came.connect(self._take_status, Qt.ConnectionType.QueuedConnection)
-        self.loop = Loop(host.tracker, self._pass_result, self._pass_status, host.said.emit)
+        host.live.subscribe(self._pass_result, self._pass_status, host.said.emit)
 
     @property
     def demo(self) -> bool:
@@ -48,57 +40,58 @@ class Player(QObject):
 
     @property
     def playing(self) -> bool:
-        return self.status.state == "running" and not self.loop.paused
+        return self.status.state == "running" and not self._live.paused
 
     def open(self, spec: SourceSpec, settings: SourceSettings) -> None:
         self.spec, self.source = spec, None
-        self.loop.open(spec, settings)
+        self._live.open(spec, settings)
 
     def play(self) -> None:
         """A file that has ended starts again."""
         if self.status.state == "ended":
             self._rewind()
-        self.loop.pause(False)
+        self._live.pause(False)
         self.changed.emit()
 
     def pause(self) -> None:
-        self.loop.pause()
+        self._live.pause()
         self.changed.emit()
 
     def track_again(self) -> None:
         """Give the frame at which a file stands still a new result."""
-        if self.source and not self.source.live and not self.playing and (newest := self.loop.newest):
-            self.loop.seek(newest.frame.position_s)
+        if self.source and not self.source.live and not self.playing and (newest := self._live.newest):
+            self._live.seek(newest.tracked.frame.position_s)
 
     def stop(self) -> None:
         self._stopped = True
-        self.loop.stop()
+        self._live.close()
 
     def _rewind(self) -> None:
         self.status = Status("running")
-        self.loop.seek(0)
+        self._live.seek(0)
 
-    def _pass_result(self, tracked: Tracked) -> None:
+    def _pass_result(self, result: Result) -> None:
         # Frames must not pile up in Qt's queue while the GUI thread is busy. Recordings lose none: they are sinks.
         if self._room.acquire(blocking=False):
-            self._result_came.emit(Result(tracked, self.loop.captured_s))
+            self._result_came.emit(result)
 
     def _pass_status(self, status: Status) -> None:
-        self._status_came.emit(status, self.loop.source)
+        self._status_came.emit(status, self._live.source)
 
     def _take_result(self, result: Result) -> None:
         self._room.release()
         if self.source and not self._stopped:
             self.result.emit(result)
             self._host.tracked.emit(result.tracked)
+            self._host.drawn.emit(result.drawn)
 
     def _take_status(self, status: Status, source: Source | None) -> None:
         if self._stopped:
             return
         before, self.status = self.source, status
-        self.source = source if status.state in ("running", "ended") else None
+        self.source = source if status.state in ("ready", "running", "ended") else None
         if self.source and self.source is not before:
-            self._host.live = self.source.live
+            self._host.has_camera = self.source.live
             self._host.source_changed.emit(self.source.name)
         if status.state == "ended" and self.demo:
             self._rewind()

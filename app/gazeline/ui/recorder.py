@@ -9,7 +9,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from gazeline.errors import GazelineError
-from gazeline.live.sink import Sink
 from gazeline.streams.lsl import GazeOutlet, MarkerInlet
 from gazeline.ui import theme
 from gazeline.ui.actions import action, clock, switch
@@ -25,24 +24,22 @@ class Recorder(QMenu):
     started = Signal()
     stopped = Signal(Path)
 
-    _recording_failed = Signal(object, str)
-    _stream_failed = Signal(str)
+    _sink_failed = Signal(object, str)
 
     def __init__(self, host: Host, player: Player, parent: QWidget) -> None:
         super().__init__("&Record", parent)
         self.recording: Recording | None = None
         self._host, self._player = host, player
-        self._outlet: Sink | None = None
-        self._outlet_is_live = False
+        self._outlet: GazeOutlet | None = None
 
         self.record = action(self, "&Record", lambda: self.stop() if self.recording else self.start(), ["R"], "record")
         self.record.setAutoRepeat(False)
-        self.marks = [action(self, f"Marker {key}", partial(self.mark, key), [key]) for key in "123456789"]
+        self.marks = [action(self, f"Marker {key}", partial(host.live.mark, key), [key]) for key in "123456789"]
         # These three are never remembered: no picture is stored and no network opened unless asked for this time.
         self.video = switch(self, "Save the camera's &video too")
         self.take_markers = switch(self, "&Take markers from LSL")
         self.stream = switch(self, "&Stream gaze to LSL")
-        self.stream.toggled.connect(self._match_stream)
+        self.stream.toggled.connect(self._switch_stream)
         self.addAction(self.record)
         self.addMenu("&Mark").addActions(self.marks)
         self.addSeparator()
@@ -51,9 +48,7 @@ class Recorder(QMenu):
         self.addAction(action(self, "&Choose folder…", self._ask_for_folder))
         self.addAction(action(self, "&Open folder", self._show_folder))
 
-        self._recording_failed.connect(self._give_up, Qt.ConnectionType.QueuedConnection)
-        self._stream_failed.connect(self._give_up_stream, Qt.ConnectionType.QueuedConnection)
-        host.source_changed.connect(self._match_stream)
+        self._sink_failed.connect(self._give_up, Qt.ConnectionType.QueuedConnection)
         player.changed.connect(self._stop_with_file)
         self._show_state()
 
@@ -76,30 +71,25 @@ class Recorder(QMenu):
     def start(self) -> None:
         from gazeline.recording.recording import Recording
 
-        source, newest = self._player.source, self._player.loop.newest
+        source, newest = self._player.source, self._host.live.newest
         with self._host.reporting():
-            if source is None or newest is None or newest.frame.time_s is None:
+            if source is None or newest is None or newest.tracked.frame.time_s is None:
                 raise GazelineError("recording needs a running camera or a video")
             inlet = MarkerInlet() if self.take_markers.isChecked() else None
             self.recording = Recording(self.folder(), self._host.tracker, source, self.video.isChecked(), inlet)
-            self._player.loop.add_sink(self.recording, partial(self._recording_failed.emit, self.recording))
+            self._host.live.add_sink(self.recording, partial(self._sink_failed.emit, self.recording))
             self._show_state()
             self.started.emit()
             self._player.play()
 
-    def stop(self, reason: str = "") -> None:
+    def stop(self) -> None:
         if recording := self.recording:
             self.recording = None
             with self._host.reporting():
-                self._player.loop.remove_sink(recording)
-                self._host.said.emit(reason or f"Saved {recording.path}")
+                self._host.live.remove_sink(recording)
+                self._host.said.emit(f"Saved {recording.path}")
             self._show_state()
             self.stopped.emit(recording.path)
-
-    def mark(self, label: str) -> None:
-        if self.recording:
-            with self._host.reporting():
-                self.recording.mark(label)
 
     def _show_state(self) -> None:
         self._host.recording = on = self.recording is not None
@@ -115,24 +105,22 @@ class Recorder(QMenu):
         if self._player.status.state in ("ended", "failed"):
             self.stop()
 
-    def _give_up(self, recording: "Recording", reason: str) -> None:
-        if recording is self.recording:
-            self.stop(reason)
+    def _give_up(self, sink: object) -> None:
+        """Removing a failed sink tells the user why it failed."""
+        if sink is self.recording:
+            self.stop()
+        elif sink is self._outlet:
+            self.stream.setChecked(False)
 
-    def _match_stream(self) -> None:
-        """An outlet stamps a camera's samples and a file's differently, so it is renewed between the two."""
-        if self._outlet and not (self.stream.isChecked() and self._outlet_is_live == self._host.live):
-            self._player.loop.remove_sink(self._outlet)
-            self._outlet = None
-        if self.stream.isChecked() and self._player.source and not self._outlet:
-            with self._host.reporting():
-                self._outlet, self._outlet_is_live = GazeOutlet(self._player.source), self._host.live
-                self._player.loop.add_sink(self._outlet, self._stream_failed.emit)
-            self.stream.setChecked(self._outlet is not None)
-
-    def _give_up_stream(self, reason: str) -> None:
-        self.stream.setChecked(False)
-        self._host.said.emit(reason)
+    def _switch_stream(self, on: bool) -> None:
+        outlet, self._outlet = self._outlet, None
+        with self._host.reporting():
+            if outlet:
+                self._host.live.remove_sink(outlet)
+            if on:
+                self._outlet = GazeOutlet()
+                self._host.live.add_sink(self._outlet, partial(self._sink_failed.emit, self._outlet))
+        self.stream.setChecked(self._outlet is not None)
 
     def _ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self.parentWidget(), "Folder for recordings and snapshots"):

@@ -6,10 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QStyle, QToolButton
 
+from gazeline.live.live import Result
 from gazeline.ui.actions import action, clock, label
 from gazeline.ui.host import Host
 from gazeline.ui.icons import icon
-from gazeline.ui.player import Player, Result
+from gazeline.ui.player import Player
 
 SKIP_S = 5.0
 
@@ -36,7 +37,7 @@ class Transport(QFrame):
         self.forward = action(self, "For&ward", partial(self._skip, 1), ["Right"])
         self.slider = _Timeline(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Position")
-        self.slider.valueChanged.connect(lambda position_ms: player.loop.seek(position_ms / 1000))
+        self.slider.valueChanged.connect(lambda position_ms: host.live.seek(position_ms / 1000))
         self.time = label(role="muted")
         button = QToolButton()
         button.setDefaultAction(self.play)
@@ -94,4 +95,4 @@ class Transport(QFrame):
         wanted_s = max(self._position_s + way * (1 if self._stills else SKIP_S), 0)
         if wanted_s < self.slider.maximum() / 1000:
             self._position_s = wanted_s
-            self._player.loop.seek(wanted_s)
+            self._host.live.seek(wanted_s)

@@ -100,7 +100,7 @@ class View(QWidget):
             return _ONLOOKER if stranger else ""
         if tracked.frame.time_s is not None and faceless_s < _NO_FACE_AFTER_S:
             return ""
-        return NO_FACE if self._host.live else "No face in view"
+        return NO_FACE if self._host.has_camera else "No face in view"
 
     def _paint(self, painter: QPainter, area: QRect) -> None:
         if self.tracked:
@@ -114,10 +114,10 @@ class View(QWidget):
         return QSize(*self.tracked.frame.image.shape[1::-1]) if self.tracked else QSize()
 
     def _mirror_key(self) -> str:
-        return "view/mirror_cameras" if self._host.live else "view/mirror_files"
+        return "view/mirror_cameras" if self._host.has_camera else "view/mirror_files"
 
     def _recall_mirror(self) -> None:
-        self.mirror.setChecked(self._host.recall(self._mirror_key(), self._host.live))
+        self.mirror.setChecked(self._host.recall(self._mirror_key(), self._host.has_camera))
 
     def _say(self, text: str) -> None:
         show_text(self.message, sentence(text))

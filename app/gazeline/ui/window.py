@@ -9,17 +9,17 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
 
 from gazeline.errors import GazelineError
-from gazeline.gaze.smoothing import Smoother
+from gazeline.live.live import Live, Result
 from gazeline.sources import is_camera
 from gazeline.sources.source import IMAGE_SUFFIXES
-from gazeline.storage.files import unused_path
+from gazeline.storage.outputs import unused_path
 from gazeline.tracker import Tracker
 from gazeline.ui.actions import action, switch
 from gazeline.ui.bars import ToolBar, add_menus
 from gazeline.ui.calibration.control import CalibrationControl
-from gazeline.ui.host import Host
+from gazeline.ui.host import Feature, Host
 from gazeline.ui.panel import Panel
-from gazeline.ui.player import Player, Result
+from gazeline.ui.player import Player
 from gazeline.ui.plot import Plot
 from gazeline.ui.recorder import Recorder
 from gazeline.ui.source_menu import SourceMenu
@@ -40,7 +40,7 @@ NUMBERS_MS = 250
 class MainWindow(QMainWindow):
     def __init__(self, tracker: Tracker) -> None:
         super().__init__()
-        self.host = host = Host(tracker)
+        self.host = host = Host(Live(None, tracker=tracker))
         self.player = Player(host)
         self.view, self.plot, self.panel, self.status_line = View(host), Plot(), Panel(host), StatusLine()
         self.transport = Transport(host, self.player)
@@ -48,12 +48,12 @@ class MainWindow(QMainWindow):
         self.tracking = TrackingMenu(host, self)
         self.recorder = Recorder(host, self.player, self)
         self.calibration = CalibrationControl(host, self)
+        self.features: list[Feature] = [self.calibration]
         self.look: Look | None = None
         self.look_action = action(self, "&Look at a picture…", self._ask_for_picture, ["L"], "look")
         self.snapshot = action(self, "Save a &snapshot", self._save_snapshot, ["Ctrl+S"], "snapshot")
         self.full_screen = switch(self, "&Full screen", ["F", "F11"], "full screen")
         self.tool_bar = ToolBar(self)
-        self._smoother = Smoother(host.smoothing)
         self._crops_due_s = 0.0
         self._timer = QTimer(self, interval=NUMBERS_MS)
         self._lay_out()
@@ -84,7 +84,8 @@ class MainWindow(QMainWindow):
         self.sources.watch.stop()
         if self.look:
             self.look.close()
-        self.calibration.close()
+        for feature in self.features:
+            feature.close()
         self.recorder.stop()
         self.player.stop()
         if not self.isFullScreen():
@@ -126,10 +127,8 @@ class MainWindow(QMainWindow):
         self._timer.start()
 
     def _show_result(self, result: Result) -> None:
-        self._smoother.amount = self.host.smoothing
-        drawn = result.tracked.smoothed(self._smoother)
-        self.view.show_result(drawn, result.captured_s)
-        self.plot.add(drawn.samples[0])
+        self.view.show_result(result.drawn, result.captured_s)
+        self.plot.add(result.drawn.samples[0])
         if not self.player.playing or result.captured_s >= self._crops_due_s:
             self._crops_due_s = result.captured_s + CROPS_S
             self._show_crops()
@@ -152,7 +151,6 @@ class MainWindow(QMainWindow):
         }
         self.view.show_notice(*notices.get(status.state, ("", "")))
         if not self.player.source:
-            self._smoother.reset()
             self.plot.clear()
         self._show_crops()
         demo = "DEMO  ·  a rendered face" + "  ·  no camera found" * self.sources.waiting_for_camera

@@ -1,0 +1,168 @@
+"""A source played by a thread of its own: opening, pausing, seeking, and waiting for a camera that is lost."""
+
+import logging
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, islice
+from typing import Literal
+
+from gazeline.errors import GazelineError, describe
+from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source, webcam
+from gazeline.sources.clock import now_s
+from gazeline.sources.frame import Frame
+from gazeline.sources.pace import Pace
+from gazeline.sources.source import DEFAULT_SETTINGS
+
+RETRY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Status:
+    state: Literal["idle", "opening", "ready", "running", "lost", "ended", "failed"]
+    """A source opened paused is ready once it has a frame to give. A lost camera is tried again until it runs.
+    An ended file can still be sought in; a failed one is closed."""
+    message: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    spec: SourceSpec
+    settings: SourceSettings
+    paced: bool
+    starts_paused: bool
+    first_status: Future[Status] = field(default_factory=Future)
+
+
+class Playback(ABC):
+    """Any thread may call its methods. The abstract ones are called from its own."""
+
+    def __init__(self) -> None:
+        self.source: Source | None = None
+        self.status = Status("idle")
+        self.paused = False
+        self._changed = threading.Condition()
+        self._request: _Request | None = None
+        self._playing: _Request | None = None
+        self._seek_s: float | None = None
+        self._stopping = False
+        self._thread = threading.Thread(target=self._work, name="gazeline-playback", daemon=True)
+        self._thread.start()
+
+    def open(
+        self, spec: SourceSpec, settings: SourceSettings = DEFAULT_SETTINGS, paced: bool = True, paused: bool = False
+    ) -> Future[Status]:
+        """Change to another source, without waiting: the future tells how it began. Unpaced, a file runs flat out."""
+        if is_camera(spec) and str(spec).isdecimal():
+            webcam.ask_for_permission(int(str(spec)))
+        with self._changed:
+            self._request, self._seek_s, self.paused = _Request(spec, settings, paced, paused), None, paused
+            self._wake()
+            return self._request.first_status
+
+    def pause(self, paused: bool = True) -> None:
+        with self._changed:
+            self.paused = paused
+            self._changed.notify_all()
+
+    def seek(self, time_s: float) -> None:
+        """While paused, this gives one frame."""
+        with self._changed:
+            self._seek_s = time_s
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._stopping, self._request = True, None
+            self._wake()
+        self._thread.join()
+        self.status = Status("idle")
+
+    @abstractmethod
+    def _begin(self, source: Source) -> None:
+        """The next frame has nothing to do with the last: the source is new, or was sought in."""
+
+    @abstractmethod
+    def _take(self, frame: Frame, captured_s: float) -> None: ...
+
+    @abstractmethod
+    def _wants_every_frame(self) -> bool:
+        """If so, a file is slowed down rather than have frames left out."""
+
+    def _report(self, status: Status) -> bool:
+        """Whether it is news."""
+        if status == self.status or (request := self._request) is not self._playing:
+            return False
+        self.status = status
+        if request and status.state != "opening" and not request.first_status.done():
+            request.first_status.set_result(status)
+        return True
+
+    def _wake(self) -> None:
+        self._changed.notify_all()
+        if source := self.source:
+            source.interrupt()
+
+    def _wait(self, until: Callable[[], object] = lambda: False, timeout_s: float | None = None) -> bool:
+        """False as soon as the source that is playing is no longer wanted."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._request is not self._playing or self._stopping or until(), timeout_s)
+            return self._request is self._playing and not self._stopping
+
+    def _work(self) -> None:
+        while not self._wait() and (request := self._request):
+            self._playing, self.source = request, None
+            self._report(Status("opening"))
+            # A camera that comes back goes on counting its frames where it stopped.
+            numbers = count()
+            while not self._try(request, numbers) and self._wait(timeout_s=RETRY_S):
+                pass
+
+    def _try(self, request: _Request, numbers: Iterator[int]) -> bool:
+        """False if a camera was lost."""
+        try:
+            with open_source(request.spec, request.settings) as self.source:
+                self._play(self.source, request, numbers)
+        except Exception as error:
+            if not (expected := isinstance(error, GazelineError | OSError)):
+                logging.getLogger("gazeline").exception("tracking failed")
+            lost = expected and is_camera(request.spec)
+            self._report(Status("lost" if lost else "failed", describe(error)))
+            return not lost
+        return True
+
+    def _play(self, source: Source, request: _Request, numbers: Iterator[int]) -> None:
+        self._begin(source)
+        frames, pace, ended = iter(source), Pace(), False
+        if request.starts_paused and self._wait(timeout_s=0):
+            first = list(islice(frames, 1))
+            self._report(Status("ready" if first else "ended"))
+            frames = chain(first, frames)
+
+        def has_work() -> bool:
+            return self._seek_s is not None or not (self.paused or ended)
+
+        while self._wait(has_work):
+            with self._changed:
+                if self._request is not self._playing:
+                    return
+                seek_s, self._seek_s = self._seek_s, None
+            if seek_s is not None and not source.live:
+                source.seek(seek_s)
+                self._begin(source)
+                frames, pace, ended = iter(source), Pace(), False
+            if (frame := next(frames, None)) is None:
+                ended = True
+                self._report(Status("ended"))
+            elif source.live:
+                self._take(replace(frame, index=next(numbers)), frame.position_s)
+            elif not request.paced:
+                self._take(frame, now_s())
+            elif (due_s := pace.due_s(frame, now_s(), not self._wants_every_frame())) and self._sleep_until(due_s):
+                self._take(frame, due_s)
+
+    def _sleep_until(self, due_s: float) -> bool:
+        """False if a seek or another source came first."""
+        return self._wait(lambda: self._seek_s is not None, due_s - now_s()) and self._seek_s is None

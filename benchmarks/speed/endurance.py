@@ -17,9 +17,9 @@ from pathlib import Path
 from threading import Semaphore
 
 import cv2
-import gazeline.live.loop
 from PySide6.QtCore import QEventLoop, QTimer
 
+import gazeline.live.playback
 from benchmarks.speed.window import memory_mb
 from gazeline.sources import Source, open_source
 from gazeline.sources.clock import now_s
@@ -74,10 +74,10 @@ def play(window: MainWindow, video: Path, minutes: float) -> float:
     """The growth in MB after the first tenth, which fills the caches."""
     camera = EndlessCamera(video)
     window.view.painted.connect(lambda: camera.count_paint())
-    gazeline.live.loop.open_source = lambda spec, settings: camera  # type: ignore[assignment, misc]
+    gazeline.live.playback.open_source = lambda spec, settings: camera  # type: ignore[assignment, misc]
     window.sources.open(video)
     wait_until(lambda: camera.painted)
-    gazeline.live.loop.open_source = open_source
+    gazeline.live.playback.open_source = open_source
     window.recorder.start()
     sizes_mb = []
     for tenth in range(1, 11):

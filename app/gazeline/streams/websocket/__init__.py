@@ -1,0 +1,1 @@
+"""Gaze for web pages: the server, and the scripts and pages that it serves."""

@@ -64,8 +64,7 @@ def import_data_set(
                         cameras_saved.add(row.camera_file)
                     labels.append(row)
                     tally.written += 1
-    skipped = {name: [getattr(each, name) for each in tally.skipped] for name in ("name", "reason", "detail")}
-    write_atomically(folder / SKIPPED_FILE, csv_bytes(skipped))
+    write_atomically(folder / SKIPPED_FILE, csv_bytes(("name", "reason", "detail"), map(vars, tally.skipped)))
     return tally
 
 

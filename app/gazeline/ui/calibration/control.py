@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from gazeline.calibration import store
 from gazeline.calibration.correction import Setup, complaint
 from gazeline.calibration.profile import Profile
+from gazeline.calibration.shots import Display
 from gazeline.errors import GazelineError
 from gazeline.procedures import runs
 from gazeline.procedures.collecting import Collection, collect
@@ -65,6 +66,11 @@ class CalibrationControl(QObject):
         store.check_replaceable(plan.path)
         start = partial(runs.calibrate, plan=plan, tracker=self._host.tracker)
         return self._open(CalibrationDialog(self._host, screen, start, PICTURES_NOTE), self._keep)
+
+    def run(self, screen: QScreen, start: Callable[[Display], Step], take: Callable[[Any], None]) -> CalibrationDialog:
+        """Show another feature's step, and give its result to `take`."""
+        self._need_camera()
+        return self._open(CalibrationDialog(self._host, screen, start), take)
 
     def validate(self) -> None:
         self._with_profile(runs.validate)

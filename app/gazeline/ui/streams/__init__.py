@@ -1,0 +1,1 @@
+"""Gaze for other programs, in the window."""

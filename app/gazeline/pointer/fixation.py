@@ -1,0 +1,102 @@
+"""Where the eyes rest at this moment, since when, and whether they have been reading.
+
+A webcam's jitter is as large as a reader's step from word to word, so no single frame shows that step. The
+frames of the present fixation are therefore tested for a change of mean, at every frame where one could have been.
+"""
+
+import math
+import statistics
+from dataclasses import dataclass
+
+import numpy as np
+
+from gazeline.pointer.jitter import Jitter
+
+_MOST_FRAMES = 150
+_LEAST_FRAMES = 3
+_LEAST_STEP_DEG = 1.5
+_STANDARD_ERRORS = 4.4
+"""Noise alone passes this once in some thousand tests."""
+_OUTLIER_JITTERS = 4.0
+_BRIEFEST_S = 0.2
+_SUSPECTED_S = 10.0
+_LONGEST_READING_STEP_DEG = 7.0
+_READING_DEG, _MOST_READ_DEG, _READING_FADES_S = 3.5, 12.0, 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fixation:
+    point_px: np.ndarray
+    duration_s: float
+    after_reading: bool
+
+
+class FixationFinder:
+    """Points are complex numbers in here, x + iy, which makes each test a few operations on one short array."""
+
+    def __init__(self, px_per_deg: float) -> None:
+        self._px_per_deg = px_per_deg
+        self._jitter = Jitter(1.5 * px_per_deg)
+        self._since_s = self._time_s = 0.0
+        self.restart()
+        self.forget_reading()
+
+    def restart(self) -> None:
+        self._times_s: list[float] = []
+        self._points_px = np.zeros(0, complex)
+
+    def blinked(self) -> None:
+        """A falling lid reads as a look down, so the frame before a blink is dropped."""
+        if len(self._times_s) > 1:
+            self._times_s, self._points_px = self._times_s[:-1], self._points_px[:-1]
+
+    def forget_reading(self) -> None:
+        self._read_deg, self._suspected_s = 0.0, -math.inf
+
+    def suspect_reading(self) -> None:
+        self._suspected_s = self._time_s
+
+    def add(self, time_s: float, point_px: np.ndarray) -> Fixation:
+        if not self._times_s:
+            self._since_s = time_s
+        self._read_deg *= math.exp(-abs(time_s - self._time_s) / _READING_FADES_S)
+        self._time_s, jitter_px = time_s, self._jitter.measure(point_px)
+        times_s = [*self._times_s[-_MOST_FRAMES:], time_s]
+        points_px = np.concatenate([self._points_px[-_MOST_FRAMES:], [complex(*point_px)]])
+        # The newest frame is not tested yet: the next may show that it was the start of a blink.
+        if change := self._change(points_px[:-1], jitter_px):
+            first, step_px = change
+            if times_s[first] - self._since_s > _BRIEFEST_S:
+                self._note_step(step_px / self._px_per_deg)
+            self._since_s, times_s, points_px = times_s[first], times_s[first:], points_px[first:]
+        self._times_s, self._points_px = times_s, points_px
+        mean_px = points_px.sum() / len(points_px)
+        if abs(points_px - mean_px).max() > _OUTLIER_JITTERS * jitter_px:
+            mean_px = _median(points_px)
+        reading = abs(self._read_deg) > _READING_DEG or 0 <= time_s - self._suspected_s < _SUSPECTED_S
+        return Fixation(np.array([mean_px.real, mean_px.imag]), time_s - self._since_s, reading)
+
+    def _change(self, points_px: np.ndarray, jitter_px: float) -> tuple[int, complex] | None:
+        """The first frame after the eyes moved, and their step."""
+        count = len(points_px)
+        if count <= _LEAST_FRAMES:
+            return None
+        before, sums = np.arange(1, count - _LEAST_FRAMES + 1), points_px.cumsum()
+        weights = before * (count - before) / count
+        steps_px = abs(before * (sums[-1] / count) - sums[: len(before)]) / weights
+        best = int((steps_px**2 * weights).argmax())
+        least_px = max(_STANDARD_ERRORS * jitter_px / math.sqrt(weights[best]), _LEAST_STEP_DEG * self._px_per_deg)
+        if steps_px[best] < least_px:
+            return None
+        # Medians have the last word: a frame of a half-shut eye lands far away, and drags a mean with it.
+        step_px = _median(points_px[best + 1 :]) - _median(points_px[: best + 1])
+        return (best + 1, step_px) if abs(step_px) > 0.8 * least_px else None
+
+    def _note_step(self, step_deg: complex) -> None:
+        """Reading is short steps along a line, which add up. A glance at the pointer and back adds up to nothing."""
+        if abs(step_deg.imag) < abs(step_deg.real) < _LONGEST_READING_STEP_DEG:
+            self._read_deg = min(max(self._read_deg + step_deg.real, -_MOST_READ_DEG), _MOST_READ_DEG)
+
+
+def _median(points: np.ndarray) -> complex:
+    return complex(statistics.median(points.real.tolist()), statistics.median(points.imag.tolist()))

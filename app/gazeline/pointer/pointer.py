@@ -1,0 +1,322 @@
+"""From samples to moves and clicks. Its only clock is the samples' own."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
+
+import numpy as np
+
+from gazeline.pointer.dwell import GazeDwell, HeadDwell, countdown
+from gazeline.pointer.fixation import Fixation, FixationFinder
+from gazeline.pointer.head import HeadFilter, HeadTurn
+from gazeline.pointer.lids import Closure, Lids
+from gazeline.pointer.magnifier import Magnifier, reach_px
+from gazeline.pointer.monitor import whole_px
+from gazeline.pointer.palette import Action, Palette
+from gazeline.pointer.settings import PointerSettings
+from gazeline.pointer.shared_mouse import SharedMouse
+from gazeline.pointer.steering import STEERINGS, HeadSteering
+from gazeline.sample import GazeSample
+
+State = Literal["pointing", "scrolling", "paused"]
+Request = Literal["move", "drift", "calibrate", "rescue"]
+
+YIELD_S = 2.0
+"""How long the real mouse keeps the pointer after it was last touched."""
+LOST_S = 2.5
+"""After so long without a clear face, what was under way is given up."""
+SCROLL_BAND = 0.25
+"""The share of the screen's height, at the top and at the bottom, where a look scrolls."""
+
+_BLINK_S, _GAP_S = 0.4, 0.65
+_FINDING_S = 0.4
+_MAGNIFIER_PATIENCE_S = 6.0
+_CANCEL_S = 0.4
+_RESUME_DEG = 5.0
+_RESUME_S = {"paused": 2.0, "scrolling": 1.0}
+_SCROLL_AFTER_S = 0.4
+_NOTCHES_PER_S = (1.5, 6.0)
+
+
+class Learner(Protocol):
+    def aimed(self, time_s: float) -> None:
+        """Until this time the user was looking at what they are about to click."""
+
+    def clicked(self, share: np.ndarray) -> None:
+        """And there it is, in shares of the screen."""
+
+
+@dataclass(frozen=True)
+class Ring:
+    centre_px: tuple[int, int]
+    radius_px: int
+    progress: float
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the user is to be shown and told."""
+
+    palette: Palette
+    state: State = "pointing"
+    action: Action = "left"
+    ring: Ring | None = None
+    magnifier: Magnifier | None = None
+    closure: Closure | None = None
+    face_lost: bool = False
+    dragging: bool = False
+
+
+class Pointer:
+    def __init__(
+        self, settings: PointerSettings, mouse: SharedMouse, learner: Learner, ask: Callable[[Request], None]
+    ) -> None:
+        """`ask` hears of what only the window can do."""
+        assert settings.mode
+        self._settings, self._mouse, self._learner, self._ask = settings, mouse, learner, ask
+        self._monitor = monitor = mouse.monitor
+        self._palette = Palette(monitor, settings.palette_left)
+        self._eyes, self._head, self._lids = FixationFinder(monitor.px_per_deg), HeadFilter(), Lids()
+        self._steering = STEERINGS[settings.mode](monitor, settings.speed, mouse.point_px)
+        self._dwell = (
+            GazeDwell(monitor.px_per_deg, settings.dwell_s)
+            if settings.mode == "gaze"
+            else HeadDwell(self._steering, settings.dwell_s)
+        )
+        self.state: State = "pointing"
+        self._action: Action = "left"
+        self._fixation: Fixation | None = None
+        self._ring: Ring | None = None
+        self._magnifier: Magnifier | None = None
+        self._magnified_from_px = self._before_blink_px = np.zeros(2)
+        self._magnified_s = self._notches = 0.0
+        self._away_from_resume_s = math.inf
+        self._face_id: int | None = None
+        self._time_s = self._seen_s = self._touched_s = -math.inf
+
+    @property
+    def feedback(self) -> Feedback:
+        palette = self._palette if self.state == "pointing" else replace(self._palette, actions=("resume",))
+        closure = None if self._lids.closure == "click" and self._settings.click != "blink" else self._lids.closure
+        lost = self._time_s - self._seen_s > LOST_S and not self._lids.shut
+        return Feedback(
+            palette, self.state, self._action, self._ring, self._magnifier, closure, lost, self._mouse.holding
+        )
+
+    def feed(self, sample: GazeSample, touched: bool = False) -> None:
+        """Give it the user's sample of every frame, and whether the real mouse has been touched since the last."""
+        if (time_s := sample.time_s) is None:
+            return
+        if not 0 <= time_s - self._time_s <= LOST_S or sample.face_id not in (None, self._face_id):
+            self._seen_s = self._touched_s = -math.inf
+            self._lids.restart()
+        self._time_s, self._face_id = time_s, self._face_id if sample.face_id is None else sample.face_id
+        if touched:
+            self._touched_s = time_s
+        if (yielding := time_s - self._touched_s < YIELD_S) or time_s - self._seen_s > LOST_S:
+            self.interrupt()
+        if sample.status == "blink" and not self._lids.shut:
+            self._eyes.blinked()
+        closure = self._lids.add(time_s, sample.status)
+        if time_s - self._seen_s > _GAP_S:
+            self._ring = None
+        if closure and self._settings.click and not yielding:
+            self._obey(closure)
+        if not self._lids.shut:
+            self._before_blink_px = self._steering.point_px
+        # The head goes on steering through a natural blink, or the user would take the halt for a miss.
+        clear = sample.status == "ok" or (sample.status == "blink" and time_s - self._seen_s < _BLINK_S)
+        if clear and (seen := self._observe(sample, time_s)):
+            self._fixation, head = seen
+            if not yielding:
+                self._advance(self._fixation, head)
+
+    def choose(self, action: Action) -> None:
+        """A button of the palette."""
+        self.interrupt()
+        if action in ("pause", "resume"):
+            self._enter("paused" if action == "pause" else "pointing")
+        elif action == "drift" and isinstance(self._steering, HeadSteering):
+            self._steering.centre(self._time_s)
+        elif action in ("move", "drift", "calibrate"):
+            self._ask(action)
+        else:
+            self._action = action
+
+    def interrupt(self) -> None:
+        """Give up whatever is under way, and carry on from where the system's pointer is."""
+        if self._mouse.holding:
+            self._mouse.release()
+            self._action = "left"
+        if self.state == "scrolling":
+            self._enter("pointing")
+        if self.state == "pointing":
+            self._steering.point_px = self._monitor.clamped(self._mouse.point_px)
+        self._ring = self._magnifier = None
+        self._eyes.restart()
+        self._dwell.disarm()
+
+    def _observe(self, sample: GazeSample, time_s: float) -> tuple[Fixation, HeadTurn] | None:
+        monitor = self._monitor
+        head_deg = monitor.turn_deg(sample.head_yaw_deg, sample.head_pitch_deg)
+        if sample.status == "blink":
+            return (self._fixation, self._head.add(time_s, head_deg)) if self._fixation else None
+        if self._settings.mode == "head":
+            # With no calibration the eyes still tell whether they rest.
+            gaze_px = monitor.turn_deg(sample.yaw_deg, sample.pitch_deg) * monitor.px_per_deg
+        elif (gaze_px := monitor.gaze_px(sample)) is None:
+            return None
+        if time_s - self._seen_s > _GAP_S:
+            self._eyes.restart()
+            self._head.restart()
+            self._dwell.disarm()
+        self._seen_s = time_s
+        return self._eyes.add(time_s, gaze_px), self._head.add(time_s, head_deg)
+
+    def _obey(self, closure: Closure) -> None:
+        """A long blink acts on what was aimed at before the eyes shut."""
+        if closure == "rescue":
+            self.interrupt()
+            if isinstance(self._steering, HeadSteering):
+                self._steering.centre(self._time_s)
+            else:
+                self._ask("rescue")
+        elif closure == "click" and self._settings.click == "blink" and (fixation := self._fixation):
+            if self.state != "pointing":
+                if self._at_resume(fixation):
+                    self.choose("resume")
+            elif self._settings.mode == "head" or self._monitor.looked_at(fixation.point_px):
+                self._steering.point_px = self._before_blink_px
+                self._select(fixation, self._lids.began_s)
+
+    def _advance(self, fixation: Fixation, head: HeadTurn) -> None:
+        self._ring = None
+        if self._magnifier:
+            self._magnify(self._magnifier, fixation)
+            return
+        placing = self._steering.steer(self._time_s, fixation, head)
+        if self.state != "pointing":
+            self._await_resume(fixation)
+            if self.state == "scrolling" and placing:
+                self._scroll(fixation, head.elapsed_s)
+            return
+        # A pointer that the real mouse has left on another monitor stays there until it is steered.
+        if (self._steering.point_px != self._monitor.clamped(self._mouse.point_px)).any():
+            self._mouse.move(self._steering.point_px)
+        if not placing:
+            self._dwell.disarm()
+        elif self._settings.click == "dwell":
+            self._count_down(self._dwell.progress(self._time_s, fixation, head), fixation)
+
+    def _count_down(self, progress: float, fixation: Fixation) -> None:
+        if progress == 1 and not self._lids.shut:
+            self._select(fixation, self._time_s)
+        elif progress and self._settings.mode == "gaze":
+            # A wide ring holds what will be magnified. A small one, off by the gaze's error, would draw the eyes away.
+            self._ring = Ring(whole_px(fixation.point_px), round(reach_px(self._monitor)), progress)
+        elif progress:
+            self._ring = Ring(whole_px(self._steering.point_px), self._palette.button_px // 3, progress)
+
+    def _select(self, fixation: Fixation, aimed_s: float) -> None:
+        """The user has said "this": magnify it, or act on it."""
+        gaze_px, magnifier = fixation.point_px, self._magnifier
+        if magnifier is None:
+            self._learner.aimed(aimed_s)
+            self._magnified_from_px = gaze_px
+        if self._settings.mode != "gaze":
+            self._act(self._steering.point_px)
+        elif magnifier is None:
+            self._magnifier = Magnifier.around(self._monitor, gaze_px)
+        elif magnifier.cancels(gaze_px):
+            self._close_unwanted()
+        elif magnifier.zoom < self._settings.least_zoom:
+            self._magnifier = magnifier.closer(gaze_px)
+        else:
+            self._magnifier = None
+            self._act(magnifier.to_screen(gaze_px))
+        self._magnified_s = self._time_s
+        self._eyes.restart()
+        self._dwell.disarm(self._magnified_from_px, gaze_px)
+
+    def _magnify(self, magnifier: Magnifier, fixation: Fixation) -> None:
+        shown_s, dwell_s = self._time_s - self._magnified_s, self._settings.dwell_s
+        if shown_s < _FINDING_S:
+            self._eyes.restart()
+        elif shown_s > _MAGNIFIER_PATIENCE_S + dwell_s:
+            self._close_unwanted()
+        elif magnifier.cancels(fixation.point_px):
+            if fixation.duration_s > _CANCEL_S:
+                self._select(fixation, self._time_s)
+        elif self._settings.click == "dwell" or magnifier.zoom < self._settings.least_zoom:
+            steady_s = 2 * dwell_s if fixation.after_reading else dwell_s
+            self._count_down(countdown(steady_s - fixation.duration_s, dwell_s), fixation)
+
+    def _close_unwanted(self) -> None:
+        """It has most likely opened on a slow reader, and must not do so again at once."""
+        self._magnifier = None
+        self._eyes.suspect_reading()
+
+    def _act(self, point_px: np.ndarray) -> None:
+        self._eyes.forget_reading()
+        self._steering.point_px = point_px
+        self._mouse.move(point_px)
+        if self._settings.learn_placed_clicks:
+            self._learner.clicked(point_px / self._monitor.size_px)
+        if self._mouse.holding:
+            self.interrupt()
+        elif chosen := self._palette.action_at(point_px):
+            self.choose(chosen)
+        elif self._action == "drag":
+            self._mouse.hold(self._time_s)
+        elif self._action == "scroll":
+            self._enter("scrolling")
+            if isinstance(self._steering, HeadSteering):
+                self._steering.point_px = self._monitor.centre_px
+        else:
+            self._mouse.system.click("right" if self._action == "right" else "left", 1 + (self._action == "double"))
+            self._action = "left"
+
+    def _enter(self, state: State) -> None:
+        self.state, self._action, self._away_from_resume_s, self._notches = state, "left", math.inf, 0.0
+
+    def _attended_px(self, fixation: Fixation) -> np.ndarray:
+        """While the system's pointer is left alone."""
+        return self._steering.point_px if self._settings.mode == "head" else fixation.point_px
+
+    def _from_resume_deg(self, fixation: Fixation) -> float:
+        resume_px = self.feedback.palette.centre_px("resume")
+        return math.dist(self._attended_px(fixation), resume_px) / self._monitor.px_per_deg
+
+    def _at_resume(self, fixation: Fixation) -> bool:
+        return self._from_resume_deg(fixation) < _RESUME_DEG
+
+    def _await_resume(self, fixation: Fixation) -> None:
+        """Resume lies where Pause did, so the user must first have looked away from it."""
+        radius_px = self._palette.button_px // 2
+        if not self._at_resume(fixation):
+            if fixation.duration_s > _CANCEL_S or self._away_from_resume_s < math.inf:
+                self._away_from_resume_s = self._time_s
+            if self._settings.mode == "head" and (
+                self.state == "scrolling" or self._from_resume_deg(fixation) < 3 * _RESUME_DEG
+            ):
+                self._ring = Ring(whole_px(self._steering.point_px), radius_px // 3, 0.0)
+            return
+        rested_s, needed_s = min(self._time_s - self._away_from_resume_s, fixation.duration_s), _RESUME_S[self.state]
+        progress = countdown(needed_s - rested_s, needed_s) if self._settings.click == "dwell" else 0.0
+        if progress == 1:
+            self.choose("resume")
+            self._dwell.disarm(fixation.point_px)
+        else:
+            self._ring = Ring(whole_px(self.feedback.palette.centre_px("resume")), radius_px, progress)
+
+    def _scroll(self, fixation: Fixation, elapsed_s: float) -> None:
+        """The further into a band, the faster. In between, the page can be read."""
+        down = self._attended_px(fixation)[1] / self._monitor.size_px[1] - 0.5
+        depth = (abs(down) - 0.5 + SCROLL_BAND) / SCROLL_BAND
+        if depth < 0 or fixation.duration_s < _SCROLL_AFTER_S:
+            return
+        self._notches += math.copysign(np.interp(depth, (0, 1), _NOTCHES_PER_S) * elapsed_s, down)
+        if notches := int(self._notches):
+            self._notches -= notches
+            self._mouse.system.scroll(notches)

@@ -1,0 +1,1 @@
+"""What the window adds to the pointer: its menu, and the palette, countdown and magnifier on the desktop."""

@@ -1,0 +1,226 @@
+"""The one object that the main window plugs in: the pointer's menu, and what its entries start."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from gazeline.pointer.settings import Click, Mode
+from gazeline.tracker import Tracked
+from gazeline.ui.actions import Choices, action, remember, switch
+from gazeline.ui.host import Host
+from gazeline.ui.pointer import choices
+
+if TYPE_CHECKING:
+    from gazeline.pointer.pointer import Feedback, Request
+    from gazeline.pointer.sink import PointerSink
+    from gazeline.sources import SourceSpec
+    from gazeline.ui.pointer.desktop import Desktop
+    from gazeline.ui.pointer.tray import Tray
+    from gazeline.ui.window import MainWindow
+
+_SECOND_TRY_S = 60.0
+
+
+class PointerControl(QObject):
+    _feedback_came = Signal(object)
+    _request_came = Signal(str)
+    _failure_came = Signal(str)
+
+    def __init__(self, host: Host, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._host, self._window = host, window
+        self.settings = replace(choices.recall(host), mode=None)
+        self.sink: PointerSink | None = None
+        self.desktop: Desktop | None = None
+        self.tray: Tray | None = None
+        self._file: SourceSpec | None = None
+        """A file drives the pointer only if the pointer was started on it."""
+        self._calibration_offered = self._closed = False
+        self._drift_failed_s = -math.inf
+        self._make_menu()
+        queued = Qt.ConnectionType.QueuedConnection
+        self._feedback_came.connect(self._show, queued)
+        self._request_came.connect(self._serve, queued)
+        self._failure_came.connect(self._fail, queued)
+        host.tracked.connect(self._watch)
+        host.source_changed.connect(self._suspend_if_due)
+        window.calibration.profile_changed.connect(self._configure)
+        QTimer.singleShot(0, self, self._launch)
+
+    def start(self, mode: Mode | None, click: Click | None) -> None:
+        """As the command line asks. Nothing of it is remembered."""
+        self._take_file()
+        self._change(mode=mode or choices.recall(self._host).mode, click=click)
+
+    def hide_window(self) -> None:
+        from gazeline.ui.pointer.tray import Tray
+
+        self.tray = self.tray or Tray(self._window)
+        self.tray.hide_window()
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _make_menu(self) -> None:
+        self.menu = menu = QMenu("&Pointer", self._window)
+        self._choices = [
+            Choices(title, entries, partial(lambda name: getattr(self.settings, name), name), partial(self._pick, name))
+            for name, (title, entries) in choices.CHOICES.items()
+        ]
+        self._pause = switch(self, "&Pause")
+        self._pause.triggered.connect(self._set_paused)
+        self._undo = action(self, "&Undo what was learnt", self._undo_learning)
+        self._keep = action(self, "&Keep what was learnt in the profile", self._keep_learning)
+        self._at_launch = remember(self._host, "pointer/at_launch", switch(self, "Start when &Gazeline starts"))
+        self._at_launch.triggered.connect(self._remember_in_use)
+        for submenu in self._choices:
+            menu.addMenu(submenu)
+        menu.addAction(self._pause)
+        menu.addSeparator()
+        menu.addActions([self._switch(name, text) for name, text in choices.SWITCHES.items()])
+        menu.addActions([self._undo, self._keep])
+        menu.addSeparator()
+        self.hide_action = action(self, "Hide in the &tray", self.hide_window)
+        menu.addActions([self._at_launch, self.hide_action])
+        menu.aboutToShow.connect(self._enable)
+
+    def _switch(self, name: str, text: str) -> QAction:
+        made = switch(self, text)
+        made.setChecked(getattr(self.settings, name))
+        made.triggered.connect(lambda on: self._pick(name, on))
+        return made
+
+    def _enable(self) -> None:
+        shown = self.desktop and self.desktop.shown
+        self._pause.setEnabled(bool(shown))
+        self._pause.setChecked(bool(shown and shown.state == "paused"))
+        for entry in self._undo, self._keep:
+            entry.setEnabled(bool(self.sink and self.sink.upkeep.clicks_in_use and not self._host.recording))
+
+    def _set_paused(self, paused: bool) -> None:
+        if self.sink:
+            self.sink.choose("pause" if paused else "resume")
+
+    def _launch(self) -> None:
+        if self._at_launch.isChecked() and not self.settings.mode:
+            self.settings = choices.recall(self._host)
+        self._change()
+
+    def _pick(self, name: str, value: object) -> None:
+        if name == "mode":
+            self._take_file()
+        if value or name != "mode":
+            choices.store(self._host, name, value)
+        self._change(**{name: value})
+
+    def _remember_in_use(self) -> None:
+        if self.settings.mode:
+            for name in "mode", "click":
+                choices.store(self._host, name, getattr(self.settings, name))
+
+    def _take_file(self) -> None:
+        player = self._window.player
+        self._file = None if player.demo else player.spec
+
+    def _change(self, **changes: Any) -> None:
+        self.settings = replace(self.settings, **changes)
+        if self._closed or not (self.settings.mode or self.settings.learn_real_clicks):
+            self._stop()
+        elif not self.sink:
+            with self._host.reporting():
+                self._open()
+            if not self.sink:
+                self.settings = replace(self.settings, mode=None)
+        self._configure()
+
+    def _open(self) -> None:
+        from gazeline.pointer.sink import PointerSink
+        from gazeline.ui.pointer.desktop import Desktop
+
+        self.sink = sink = PointerSink(self._host.tracker, None, self._feedback_came.emit, self._request_came.emit)
+        self.desktop = Desktop(self)
+        self.desktop.palette.chosen.connect(sink.choose)
+        self._suspend_if_due()
+        self._host.live.add_sink(sink, self._failure_came.emit)
+
+    def _stop(self) -> None:
+        sink, desktop, self.sink, self.desktop = self.sink, self.desktop, None, None
+        if sink and desktop:
+            desktop.close()
+            desktop.deleteLater()
+            # Whatever ended it has been said already.
+            with suppress(Exception):
+                self._host.live.remove_sink(sink)
+            sink.undo_learning()
+
+    def _fail(self, reason: str) -> None:
+        self._host.said.emit(f"The pointer has stopped: {reason}")
+        self.settings = replace(self.settings, mode=None)
+        self._stop()
+
+    def _configure(self) -> None:
+        if self.sink:
+            corner = (self._window.calibration.screen() or QGuiApplication.primaryScreen()).geometry().topLeft()
+            self.sink.configure(self.settings, (corner.x(), corner.y()))
+
+    def _suspend_if_due(self) -> None:
+        if self.sink:
+            in_charge = self._host.has_camera or self._window.player.spec == self._file
+            self.sink.suspend(not in_charge or self._window.calibration.dialog is not None)
+            # A recording has one calibration, as its sidecar says.
+            self.sink.upkeep.frozen = self._host.recording
+
+    def _watch(self, tracked: Tracked) -> None:
+        self._suspend_if_due()
+        if self._calibration_offered or self.settings.mode not in ("gaze", "both") or not self._host.has_camera:
+            return
+        sample = tracked.samples[0]
+        if sample.status == "ok" and not tracked.faces[0].observation.onlooker:
+            self._calibration_offered = True
+            if sample.screen_width_px is None and not self._window.calibration.dialog:
+                self._serve("calibrate")
+
+    def _show(self, feedback: "Feedback | None") -> None:
+        if self.desktop:
+            self.desktop.show(feedback if self.settings.click else None)
+
+    def _serve(self, request: "Request") -> None:
+        calibration = self._window.calibration
+        if request == "move":
+            self._pick("palette_left", not self.settings.palette_left)
+            return
+        if self._host.recording:
+            self._host.said.emit("The calibration cannot change during a recording")
+            return
+        # Someone whose gaze is too far off for a drift correction cannot reach Calibrate either.
+        stuck = request == "rescue" and time.monotonic() - self._drift_failed_s < _SECOND_TRY_S
+        with self._host.reporting():
+            if request == "calibrate" or stuck or calibration.screen() is None:
+                calibration.calibrate_hands_free()
+            else:
+                self._correct_drift()
+        self._suspend_if_due()
+
+    def _correct_drift(self) -> None:
+        calibration, self._drift_failed_s = self._window.calibration, time.monotonic()
+        calibration.correct_drift()
+        if calibration.dialog:
+            calibration.dialog.accepted.connect(lambda _: setattr(self, "_drift_failed_s", -math.inf))
+
+    def _undo_learning(self) -> None:
+        if self.sink:
+            self.sink.undo_learning()
+            self._host.said.emit("The calibration is as it was stored")
+
+    def _keep_learning(self) -> None:
+        profiles = self._window.calibration.profiles
+        if self.sink and profiles.current:
+            profiles.keep(self.sink.learnt_in(profiles.current))

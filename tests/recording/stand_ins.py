@@ -20,7 +20,7 @@ MODEL = SimpleNamespace(name="eye", fingerprint="0123abcd", device="cpu")
 
 
 def idle_tracker():
-    return SimpleNamespace(hold_person=False)
+    return SimpleNamespace()
 
 
 def calibrated():

@@ -45,9 +45,18 @@ def test_reads_a_csv_as_a_spreadsheet_or_a_power_cut_leaves_it(tmp_path, text):
 def test_takes_the_calibrated_face_and_not_an_onlooker(tmp_path):
     rows = ["0,0,ok,,,,", "5,0,ok,1,1,800,600", "0,1,ok,,,,", "5,1,blink,,,800,600", "0,2,blink,,,,"]
     rows += ["6,3,ok,3,3,800,600"]
-    samples = read(tmp_path, "face_id," + HEADER + "\n".join(rows)).samples
+    recorded = read(tmp_path, "face_id," + HEADER + "\n".join(rows))
+    assert recorded.samples.status.tolist() == ["ok", "blink", "no_face", "no_face"]
+    assert recorded.strangers == [6] and "--same-person" in recorded.warnings[0]
+    samples = read_recorded(tmp_path / "a.csv", same_person=True).samples
     assert samples.status.tolist() == ["ok", "blink", "no_face", "ok"]
     np.testing.assert_array_equal(samples.points_px[:, 0], [1, np.nan, np.nan, 3])
+
+
+def test_a_poster_that_was_there_first_is_not_the_user(tmp_path):
+    rows = ["2500,0,0,ok,9,9,800,600", "2500,0,1,ok,9,9,800,600", "600,1,2,ok,1,1,800,600"]
+    samples = read(tmp_path, "origin_z_mm,face_id," + HEADER + "\n".join(rows)).samples
+    np.testing.assert_array_equal(samples.points_px[:, 0], [np.nan, np.nan, 1])
 
 
 def test_markers_are_put_in_order(tmp_path):
@@ -74,7 +83,7 @@ def test_markers_are_put_in_order(tmp_path):
 )
 def test_names_what_is_wrong(tmp_path, text, beside, cause):
     with pytest.raises(GazelineError, match=cause):
-        read(tmp_path, text, **beside)
+        assert read(tmp_path, text, **beside).samples
 
 
 def test_every_face_and_column_comes_back_as_the_sample_that_it_was(tmp_path):
@@ -85,3 +94,37 @@ def test_every_face_and_column_comes_back_as_the_sample_that_it_was(tmp_path):
     rows = read_recorded(tmp_path / "a.csv").rows
     assert list(gaze_samples(rows)) == samples
     assert list(gaze_samples(rows[1:3])) == samples[1:3]
+
+
+TEN_MINUTES = HEADER + "".join(f"{time_s},ok,1,1,800,600\n" for time_s in range(400, 1001))
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        (range(0, 541, 60), "count from the recording's start, add 400.0"),
+        ([10, 20], "count from the recording's start"),
+        (range(0, 540_001, 60_000), "milliseconds"),
+        ([400_500, 900_000], "milliseconds"),
+        ([1.8e9], "another clock"),
+    ],
+)
+def test_markers_on_another_clock_are_refused_with_the_cause(tmp_path, times, cause):
+    with pytest.raises(GazelineError, match=rf"a\.markers\.csv.*{cause}"):
+        read(tmp_path, TEN_MINUTES, markers_csv="time_s,label\n" + "".join(f"{time_s},a\n" for time_s in times))
+
+
+@pytest.mark.parametrize(
+    ("times", "warning"), [((399.5, 1000.5), None), ((380, 700), "1 of 2 markers come before"), ((500, 1200), "after")]
+)
+def test_stray_markers_on_the_right_clock_are_kept(tmp_path, times, warning):
+    recorded = read(tmp_path, TEN_MINUTES, markers_csv="time_s,label\n{},a\n{},b\n".format(*times))
+    assert len(recorded.markers) == 2
+    assert [warning in each for each in recorded.warnings] == [True] * bool(warning)
+
+
+def test_bids_events_count_from_the_first_frame(tmp_path):
+    (tmp_path / "events.tsv").write_text("onset\tduration\ttrial_type\n0.5\t2\t+\n10\tn/a\tn/a\n")
+    read(tmp_path, TEN_MINUTES)
+    markers = read_recorded(tmp_path / "a.csv", tmp_path / "events.tsv").markers
+    assert markers == [Marker(400.5, "+", 402.5), Marker(410, "")]

@@ -82,13 +82,6 @@ def test_overwrites_nothing(tmp_path, taken):
     assert (recording.path.name, (tmp_path / taken).read_text()) == ("a-2.csv", "precious")
 
 
-def test_holds_the_person_only_while_it_records(tmp_path):
-    tracker = idle_tracker()
-    with Recording(tmp_path, tracker, CAMERA):
-        assert tracker.hold_person
-    assert not tracker.hold_person
-
-
 def test_time_goes_on_when_a_clip_repeats_and_markers_take_its_time(tmp_path):
     with Recording(tmp_path, idle_tracker(), FILE) as recording:
         recording.mark("before the first frame")

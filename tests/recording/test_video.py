@@ -78,6 +78,6 @@ def test_a_full_disk_is_an_error_and_no_crash(tmp_path):
 
 def test_a_recording_never_overwrites(tmp_path):
     (tmp_path / "a.mp4").write_text("older")
-    with pytest.raises(FileExistsError):
+    with pytest.raises(GazelineError, match="exists"):
         VideoWriter(tmp_path / "a.mp4", recording=True)
     assert (tmp_path / "a.mp4").read_text() == "older"

@@ -1,6 +1,7 @@
 """Gathers a recording's sidecar from the results that it is given."""
 
 import platform
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -20,15 +21,21 @@ SOURCE_CLOCK_NAME = "source"
 
 
 class Provenance:
-    """Writes the sidecar at the first frame, so that it outlasts a crash, and again at the end with the totals."""
+    """Writes the sidecar at the first frame and at each change of user, so that it outlasts a crash, and at the end."""
 
     def __init__(
-        self, path: Path, source: Source | None, first: Tracked, time_s: float, video: sidecar.VideoInfo | None
+        self,
+        path: Path,
+        source: Source | None,
+        first: Tracked,
+        time_s: float,
+        video: sidecar.VideoInfo | None,
+        notes: Mapping[str, object],
     ) -> None:
-        self._path, self._correction = path, first.correction
+        self._path, self._correction, self._notes = path, first.correction, notes
         self._frames = self._faces = 0
         self._origins_mm = np.zeros(3)
-        frame, profile = first.frame, first.correction.profile if first.correction else None
+        frame = first.frame
         clock, clock_s = (CLOCK_NAME, now_s()) if source and source.live else (SOURCE_CLOCK_NAME, time_s)
         self._sidecar = sidecar.Sidecar(
             versions={
@@ -51,22 +58,35 @@ class Provenance:
                 has_depth=frame.depth_mm is not None,
             ),
             screen=None,
-            profile=sidecar.ProfileInfo.model_validate(profile, from_attributes=True) if profile else None,
+            profile=None,
             video=video,
             frames=None,
         )
-        self.save(ended=False)
+        self.save()
 
-    def count(self, tracked: Tracked) -> None:
+    def follow(self, tracked: Tracked, time_s: float) -> None:
         self._frames += 1
+        if self._sidecar.video and not tracked.frame.image.size:
+            self._sidecar.video.missing_frames += 1
         if tracked.faces and tracked.faces[0].sample.screen_x_px is not None:
             self._faces += 1
             self._origins_mm += tracked.faces[0].observation.origin_mm
+            self._correction = tracked.correction or self._correction
+        if (face_id := getattr(tracked, "user_id", None)) is not None:
+            seat, checked = self._sidecar.seat, not tracked.needs_check
+            if not seat or (seat[-1].face_id, seat[-1].checked) != (face_id, checked):
+                seat.append(sidecar.SeatChange(time_s=time_s, face_id=face_id, checked=checked))
+                self.save()
 
-    def save(self, ended: bool) -> None:
-        self._sidecar.frames = self._frames if ended else None
-        self._sidecar.screen = self._screen(self._correction) if self._correction else None
-        write_atomically(self._path, self._sidecar.model_dump_json(indent=2) + "\n")
+    def finish(self) -> None:
+        self._sidecar.frames = self._frames
+        self.save()
+
+    def save(self) -> None:
+        if correction := self._correction:
+            self._sidecar.profile = sidecar.ProfileInfo.model_validate(correction.profile, from_attributes=True)
+            self._sidecar.screen = self._screen(correction)
+        write_atomically(self._path, self._sidecar.model_copy(update=self._notes).model_dump_json(indent=2) + "\n")
 
     def _screen(self, correction: Correction) -> sidecar.ScreenInfo | None:
         """Until the eyes have been seen, they are taken to be where they were at calibration."""

@@ -7,9 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from gazeline.errors import GazelineError
+from gazeline.recording.outputs import SIDECAR_SUFFIX
 from gazeline.storage.text import read_text
-
-SIDECAR_SUFFIX = ".recording.json"
 
 Length = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -65,6 +64,33 @@ class VideoInfo(BaseModel):
     camera_file: str
     start_s: float
     """The `time_s` of the video's time 0."""
+    missing_frames: int = 0
+    """Those that have their rows but no picture, because the disk was too far behind."""
+
+
+class ScreenVideoInfo(BaseModel):
+    file: str
+    start_s: float
+    """The `time_s` of the video's time 0."""
+
+
+class SeatChange(BaseModel):
+    """From `time_s` on, this face is in the user's seat."""
+
+    time_s: float
+    face_id: int
+    checked: bool
+    """False while it may be somebody else: it came to an empty seat, and has passed no check since."""
+
+
+class StudyInfo(BaseModel):
+    """How the stimuli were shown."""
+
+    seed: int | None = None
+    """Of their order; None if they were not shuffled."""
+    seconds: float | None = None
+    drift_deg: list[float] = []
+    """The error at each fixation cross, before any correction."""
 
 
 class Sidecar(BaseModel):
@@ -80,6 +106,15 @@ class Sidecar(BaseModel):
     video: VideoInfo | None
     frames: int | None
     """None in a recording that was cut short by a crash, a kill or a full disk."""
+    seat: list[SeatChange] = []
+    screen_video: ScreenVideoInfo | None = None
+    study: StudyInfo | None = None
+
+
+def sidecar_beside(path: Path) -> Sidecar | None:
+    """That of the recording to which a CSV or a camera's video belongs, if it has one."""
+    own = path.with_suffix(SIDECAR_SUFFIX)
+    return read_sidecar(own) if own.exists() else None
 
 
 def read_sidecar(path: Path) -> Sidecar:

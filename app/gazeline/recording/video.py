@@ -1,5 +1,6 @@
 """Videos that hold exactly the frames given, at their true times, and that play in a browser."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,11 +9,15 @@ import cv2
 import numpy as np
 
 from gazeline.errors import GazelineError
+from gazeline.recording.outputs import OVERLAY_STAMP
 from gazeline.recording.painting import Draw, fit_into, paint
 from gazeline.recording.timeline import Timeline
+from gazeline.storage.atomic import draft_beside
+from gazeline.storage.locks import GrowingFile
 from gazeline.tracker import Tracked
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
+VIDEO_SUFFIXES = tuple(_FORMATS)
 
 _TICK_S = Fraction(1, 90_000)
 _LONGEST_SIDE_PX = 4096
@@ -21,7 +26,8 @@ _BT601 = 6
 _VP8 = {"deadline": "realtime", "cpu-used": "-12", "crf": "10", "b": "6M", "threads": "1"}
 _H264 = {"preset": "ultrafast", "crf": "23", "coder": "cabac", "deblock": "0:0", "threads": "2", "thread_type": "frame"}
 _H264_AT_ONCE = {"preset": "ultrafast", "tune": "zerolatency", "crf": "16", "g": "60", "threads": "2"}
-_FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "400000", "flush_packets": "1"}
+_FRAGMENTS = {"movflags": "empty_moov+default_base_moof", "frag_duration": "400000"}
+_CLUSTERS = {"cluster_time_limit": "400"}
 
 
 def check_video_name(path: Path) -> None:
@@ -32,18 +38,18 @@ def check_video_name(path: Path) -> None:
 class VideoWriter:
     """H.264, or VP8 for `.webm`. Time starts at the first frame, whose size later frames are fitted into.
 
-    A `recording` never overwrites, is good enough to be tracked again, and as MP4 can be read after a crash.
+    It can be played while it grows, and so up to a kill. A `recording` never overwrites, and is good enough to be
+    tracked again.
     """
 
-    def __init__(self, path: Path, recording: bool = False) -> None:
+    def __init__(self, path: Path, recording: bool = False, stamp: str = "") -> None:
         check_video_name(path)
         self.path, self._recording = path, recording
-        if recording:
-            path.touch(exist_ok=False)
-        options = {}
-        if path.suffix.lower() not in (".mkv", ".webm"):
-            options = _FRAGMENTS if recording else {"movflags": "faststart"}
-        self._container = av.open(str(path.absolute()), "w", container_options=dict(options))
+        self._format = _FORMATS[path.suffix.lower()]
+        self._file = GrowingFile(path, overwrite=not recording)
+        options = _CLUSTERS if self._format in ("matroska", "webm") else _FRAGMENTS
+        self._container = av.open(self._file, "w", self._format, container_options=options | {"flush_packets": "1"})
+        self._container.metadata.update({"comment": stamp} if stamp else {})
         self._stream: av.VideoStream | None = None
         self._failed = False
         self._first_s: float | None = None
@@ -60,23 +66,27 @@ class VideoWriter:
         self._mux(stream.encode(picture))
 
     def close(self) -> None:
-        try:
-            if self._stream and not self._failed:
-                self._mux(self._stream.encode(None))
-        finally:
-            self._container.close()
+        if self._file.closed:
+            return
+        with self._file:
+            if self._failed:
+                with suppress(GazelineError, av.FFmpegError):
+                    self._container.close()
+                return
+            with self._container:
+                self._mux(self._stream.encode(None) if self._stream else [])
+        if self._stream and not self._recording and self._format in ("mp4", "mov") and self.path.is_file():
+            _index(self.path, self._format)
 
     def _mux(self, packets: list[av.Packet]) -> None:
         # After a failed write, FFmpeg's MP4 writer crashes the process if it is given another packet.
         if self._failed:
             raise GazelineError(f"cannot write {self.path}: an earlier write failed")
+        self._failed = True
         for packet in packets:
             packet.duration = round(self._timeline.step_s / (packet.time_base or _TICK_S))
-            try:
-                self._container.mux(packet)
-            except av.FFmpegError as error:
-                self._failed = True
-                raise GazelineError(f"cannot write {self.path}: {error.strerror}") from error
+            self._container.mux(packet)
+        self._failed = False
 
     def _add_stream(self, image: np.ndarray) -> av.VideoStream:
         if self.path.suffix.lower() == ".webm":
@@ -90,6 +100,22 @@ class VideoWriter:
         # OpenCV converts by BT.601. Unless told so, a browser takes a large picture for BT.709.
         stream.codec_context.colorspace = _BT601
         return stream
+
+
+def _index(path: Path, format_name: str) -> None:
+    """Turn a finished MP4 of fragments into one with an index at its start, which every editor can seek in."""
+    draft = draft_beside(path)
+    # The fragments play as they are, so a disk with no room for the copy loses nothing.
+    with suppress(OSError, av.FFmpegError), av.open(str(path.absolute())) as old:
+        with av.open(str(draft.absolute()), "w", format_name, container_options={"movflags": "faststart"}) as new:
+            new.metadata.update(old.metadata)
+            stream = new.add_stream_from_template(old.streams.video[0])
+            for packet in filter(lambda packet: packet.size, old.demux()):
+                packet.stream = stream
+                new.mux(packet)
+        old.close()
+        draft.replace(path.resolve())
+    draft.unlink(missing_ok=True)
 
 
 def _fit(image: np.ndarray, width_px: int, height_px: int) -> np.ndarray:
@@ -106,7 +132,7 @@ class VideoSink(VideoWriter):
     """A Sink: the frames with an overlay on them."""
 
     def __init__(self, path: Path, draw: Draw) -> None:
-        super().__init__(path)
+        super().__init__(path, stamp=OVERLAY_STAMP)
         self._draw = draw
 
     def write(self, tracked: Tracked) -> None:

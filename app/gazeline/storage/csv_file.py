@@ -2,15 +2,17 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
-from gazeline.errors import GazelineError
+from gazeline.errors import GazelineError, naming
+from gazeline.storage.locks import GrowingFile
 from gazeline.storage.tables import as_text_cell
 
-Columns = dict[str, list]
-"""A table of results by column, as pandas and polars take it. What is unknown is None."""
+Rows = Iterable[Mapping[str, object]]
+"""A table of results, as pandas and polars take it. What is unknown is None."""
 
 
 def csv_text(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
@@ -18,15 +20,16 @@ def csv_text(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
     return text.getvalue()
 
 
-def csv_bytes(table: Columns) -> bytes:
-    """For a spreadsheet: seconds to the microsecond, pixels to a tenth, and text that is never run as a formula."""
-    columns = [[_cell(value, name) for value in values] for name, values in table.items()]
-    return csv_text([list(table), *zip(*columns, strict=True)]).encode(errors="replace")
+def csv_bytes(header: Sequence[str], rows: Rows) -> bytes:
+    """For a spreadsheet: pixels to a tenth, other numbers to six decimals, and text that is never run as a formula."""
+    forms = [(name, ".1f" if name.endswith("_px") else ".6f") for name in header]
+    cells = ([_cell(row[name], form) for name, form in forms] for row in rows)
+    return csv_text(chain([header], cells)).encode(errors="replace")
 
 
-def _cell(value: object, name: str) -> object:
+def _cell(value: object, form: str) -> object:
     if isinstance(value, float):
-        return format(value, ".1f" if name.endswith("_px") else ".6f")
+        return format(value, form)
     return as_text_cell(value) if isinstance(value, str) else value
 
 
@@ -39,8 +42,7 @@ class CsvFile:
 
     def __init__(self, path: Path | None, header: Sequence[str], *, overwrite: bool = True) -> None:
         self.path = path
-        self._file = io.FileIO(path, "w" if overwrite else "x") if path else None
-        self._whole_bytes = 0
+        self._file = GrowingFile(path, overwrite) if path else None
         try:
             self.write_rows([header])
         except GazelineError:
@@ -48,19 +50,16 @@ class CsvFile:
             raise
 
     def write_rows(self, rows: Iterable[Sequence[str]]) -> None:
-        if self._file is None:
+        if self._file:
+            self._file.write(csv_text(rows).encode(errors="replace"))
+        else:
             print(csv_text(rows), end="", flush=True)
-            return
-        content, written = csv_text(rows).encode(errors="replace"), 0
-        try:
-            while written < len(content):
-                written += self._file.write(content[written:])
-        except OSError as error:
-            with suppress(OSError):
-                self._file.truncate(self._whole_bytes)
-                self._file.seek(self._whole_bytes)
-            raise GazelineError(f"cannot write {self.path}: {error.strerror}") from error
-        self._whole_bytes += written
+
+    def sync(self) -> None:
+        """Wait until the rows are on the disk itself."""
+        if self._file and self._file.path.is_file():
+            with naming(self._file.path):
+                os.fsync(self._file.fileno())
 
     def close(self) -> None:
         if self._file:

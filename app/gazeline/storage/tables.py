@@ -17,10 +17,9 @@ from gazeline.storage.text import read_text
 
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED_FOR_HEADER = 30
-_ROWS_A_BLOCK = 512
+_ROWS_A_BLOCK = 256
 _WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0", "": "nan", "na": "nan", "n/a": "nan", "#n/a": "nan"}
-_FORMULA_STARTS = ("=", "+", "-", "@")
-_QUOTED_FORMULA_STARTS = tuple("'" + start for start in _FORMULA_STARTS)
+_FORMULA = re.compile(r"'*[-=+@]")
 _MAY_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
 
 
@@ -74,7 +73,7 @@ class Table:
 
 def as_text_cell(text: str) -> str:
     """Text in a form that a spreadsheet will not run as a formula, and that `read_table` reads back unchanged."""
-    return "'" + text if text.startswith(_FORMULA_STARTS) else text
+    return "'" + text if _FORMULA.match(text) else text
 
 
 def read_table(
@@ -148,7 +147,7 @@ def _read_blocks(
     line = header_line
     try:
         for line, row in enumerate(reader, header_line + 1):
-            if not any(map(str.strip, row)):
+            if not (row and row[0].strip()) and not any(map(str.strip, row)):
                 continue
             if len(row) != width:
                 if any(map(str.strip, row[width:])):
@@ -167,7 +166,7 @@ def _read_blocks(
 
 def _clean_text(cells: Sequence[str]) -> list[str]:
     stripped = map(str.strip, cells)
-    return [sys.intern(cell[1:] if cell.startswith(_QUOTED_FORMULA_STARTS) else cell) for cell in stripped]
+    return [sys.intern(cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell) for cell in stripped]
 
 
 class _NumberParser:

@@ -3,8 +3,10 @@ import json
 import re
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
+from tests.storage.hazards import contents, full_disk, run_killed, users_files
 
 from gazeline.geometry.angles import angle_between_deg, head_rotation, roll_rotation
 from gazeline.geometry.camera import Camera
@@ -133,3 +135,33 @@ def test_what_cannot_work_is_refused_before_tracking(tmp_path, cli, monkeypatch,
     done = cli("evaluate", ".", *options)
     assert (done.code, done.out) == (1, "")
     assert message in done.err
+
+
+@pytest.fixture
+def one_picture(tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    cv2.imwrite(folder / "a.png", np.zeros((64, 64, 3), np.uint8))
+    (folder / "labels.csv").write_text("file,subject,gaze_x,gaze_y,gaze_z\na.png,a,0,0,-1\n")
+    return folder
+
+
+def test_replaces_none_of_the_users_files(cli, one_picture, tmp_path):
+    files = users_files(tmp_path / "own")
+    before = contents(tmp_path)
+    for path in files.values():
+        assert [cli("evaluate", one_picture, option, path).code for option in ("--predictions", "--report")] == [1, 1]
+    assert "report.html: it exists" in cli("evaluate", one_picture, "--report", tmp_path / "own").err
+    assert contents(tmp_path) == before
+
+
+def test_a_full_disk_or_a_kill_leaves_the_earlier_results(cli, one_picture, tmp_path):
+    command = "evaluate", one_picture, "--report", tmp_path / "out", "--predictions", tmp_path / "out/gaze.csv"
+    assert cli(*command).code == 0
+    before = contents(tmp_path / "out")
+    (one_picture / "labels.csv").write_text("file,subject,gaze_x,gaze_y,gaze_z\n" + "a.png,b,0,0,-1\n" * 2)
+    with full_disk(2000):
+        assert "cannot write" in (finished := cli(*command)).err and "report.html" in finished.err
+    run_killed(*command, call=2)
+    assert contents(tmp_path / "out") == before
+    assert cli(*command).code == 0
+    assert all(content != before[name] for name, content in contents(tmp_path / "out").items())

@@ -1,11 +1,12 @@
 """Recordings with known fixations, for the tests and the benchmark."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from gazeline.recording.recorded import Samples
+from gazeline.recording.samples import Samples
 
 SCREEN_PX = (1920, 1080)
 
@@ -89,3 +90,41 @@ def write_csv(path, samples):
             point = ["", ""] if np.isnan(x) else [f"{x:.1f}", f"{y:.1f}"]
             writer.writerow([f"{time_s:.6f}", status, *point, *samples.screen_size_px])
     return path
+
+
+def table(path, separator=","):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+AREAS = """stimulus,area,points_px
+wide.png,left,0 0 400 400
+wide.png,corner,400 0 800 0 800 400
+tall.png,top,0 0 300 300
+tall.png,never,0 500 100 600
+"""
+SCREENS_PX = {"P1": (1920, 1080), "P2": (1280, 1024)}
+ON_SCREENS_PX = {
+    # Worked out by hand: (200, 200), (700, 100) and (500, 300) of wide.png, and (150, 100) of tall.png.
+    "P1": [(480, 540), (1680, 300), (1200, 780), (960, 180)],
+    "P2": [(320, 512), (1120, 352), (800, 672), (640, 170.7)],
+}
+
+
+def write_study(root):
+    """Two people on different screens see an 800 × 400 picture from 101 to 105 s, and a 300 × 600 one until 107 s.
+
+    They look left for 1 s, at the corner for 0.5 s, left for 1.5 s, and at no area for 1 s; then at the top.
+    """
+    for folder in "stimuli", "recordings":
+        (root / folder).mkdir(parents=True)
+    for name, shape in ("wide.png", (400, 800, 3)), ("tall.png", (600, 300, 3)):
+        cv2.imwrite(str(root / "stimuli" / name), np.full(shape, (90, 60, 30), np.uint8))
+    (root / "areas.csv").write_text(AREAS)
+    for name, (left, corner, nowhere, top) in ON_SCREENS_PX.items():
+        samples = steady((2, left), (0.5, corner), (1.5, left), (1, nowhere), (3, top))
+        samples = replace(samples, time_s=samples.time_s + 100, screen_size_px=SCREENS_PX[name])
+        write_csv(root / "recordings" / f"{name}.csv", samples)
+        markers = "time_s,label\n100,cross\n101,wide.png\n105,tall.png\n107,end\n"
+        (root / "recordings" / f"{name}.markers.csv").write_text(markers)
+    return root

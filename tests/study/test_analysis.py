@@ -1,14 +1,17 @@
-import csv
 import json
+import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 from tests.recording.stand_ins import CAMERA, calibrated, idle_tracker, result
-from tests.study.simulation import simulate, steady, write_csv
+from tests.storage.hazards import RELEASED, contents, full_disk, run_killed, users_files
+from tests.study.simulation import simulate, steady, table, write_csv
 
 import gazeline
 from gazeline.recording.recording import Recording
+from gazeline.storage.outputs import guarded_folder
 
 LEFT, RIGHT = (600, 300), (1400, 800)
 
@@ -17,11 +20,6 @@ LEFT, RIGHT = (600, 300), (1400, 800)
 def gaze(tmp_path):
     stays = (2, LEFT), (0.2, "blink"), (0.8, RIGHT), (0.5, "no_face"), (0.5, None), (1, (-50, 500))
     return write_csv(tmp_path / "gaze.csv", steady(*stays))
-
-
-def table(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def test_command_writes_fixations_blinks_and_a_summary_worked_out_by_hand(cli, gaze, tmp_path):
@@ -89,8 +87,11 @@ def test_markers_give_everything_trial_by_trial(gaze, tmp_path):
 
 
 def test_warns_of_markers_after_the_end(cli, gaze, tmp_path):
-    (tmp_path / "typed.csv").write_text("time_s,label\n0,first\n2500,in milliseconds\n")
-    assert "1 of 2 markers come after" in cli("analyse", gaze, "-o", tmp_path, "--markers", tmp_path / "typed.csv").err
+    for late_s, code in (25, 0), (2500, 1):
+        (tmp_path / "typed.csv").write_text(f"time_s,label\n0,first\n{late_s},late\n")
+        finished = cli("analyse", gaze, "-o", tmp_path, "--markers", tmp_path / "typed.csv")
+        assert "1 of 2 markers come after" in finished.err
+        assert (finished.code, "milliseconds" in finished.err) == (code, bool(code))
 
 
 def hottest_px(heatmap):
@@ -118,3 +119,79 @@ def test_refuses_to_write_over_its_input(cli, gaze, tmp_path):
     finished = cli("analyse", gaze, "-o", tmp_path)
     assert (finished.code, gaze.read_bytes()) == (1, before)
     assert "also an input" in finished.err
+
+
+@pytest.fixture
+def earlier(gaze, tmp_path):
+    """A folder that holds an analysis with a trial, which the next one will not have."""
+    (tmp_path / "typed.csv").write_text("time_s,label\n1,one\n")
+    return gazeline.analyse(gaze, tmp_path / "out", markers=tmp_path / "typed.csv").folder
+
+
+def test_a_full_disk_leaves_the_earlier_analysis_whole_and_names_the_file(cli, gaze, earlier, tmp_path):
+    before = contents(earlier)
+    with full_disk(5000):
+        finished, fresh = cli("analyse", gaze, "-o", earlier), cli("analyse", gaze, "-o", tmp_path / "new/out")
+    assert (finished.code, finished.err.count("\n")) == (1, 1) and "out/heatmap.png" in finished.err
+    assert contents(earlier) == before and not list(earlier.glob(".*"))
+    assert fresh.code == 1 and not (tmp_path / "new").exists()
+
+
+def test_a_kill_leaves_the_earlier_analysis_whole_and_blocks_no_retry(cli, gaze, earlier):
+    before = contents(earlier)
+    run_killed("analyse", gaze, "-o", earlier, call=4)
+    assert contents(earlier) == before
+    assert cli("analyse", gaze, "-o", earlier).code == 0
+    assert set(contents(earlier)) == {name for name in before if not name.startswith("trials/")}
+    assert not list(earlier.glob(".*"))
+
+
+def test_replaces_none_of_the_users_files_and_lets_no_second_writer_in(cli, gaze, tmp_path):
+    files = users_files(tmp_path / "own")
+    before = contents(tmp_path)
+    for path in [*files.values(), tmp_path / "own"]:
+        assert cli("analyse", gaze, "-o", path).code == 1
+    with guarded_folder(tmp_path / "busy"):
+        assert "another program" in cli("analyse", gaze, "-o", tmp_path / "busy").err
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["fixations.csv", "heatmap.png", "summary.json"])
+def test_a_result_that_the_user_has_worked_on_is_not_replaced(cli, gaze, earlier, name):
+    (earlier / name).write_text("my notes")
+    assert f"{name}: it exists and is not a result" in cli("analyse", gaze, "-o", earlier).err
+    assert (earlier / name).read_text() == "my notes"
+
+
+def test_replaces_an_analysis_from_before_pictures_were_stamped(cli, gaze, tmp_path):
+    (tmp_path / "summary.json").write_text(json.dumps({"format_version": 1, "start_s": 0}, indent=2))
+    (tmp_path / "blinks.csv").write_text("start_s,end_s\n")
+    cv2.imwrite(tmp_path / "heatmap.png", np.zeros((4, 4), np.uint8))
+    assert cli("analyse", gaze, "-o", tmp_path).code == 0
+
+
+def test_a_second_image_is_refused(cli, gaze, tmp_path):
+    finished = cli("analyse", gaze, "-o", tmp_path / "out", "--image", "a.png", "--image", "b.png")
+    assert finished.code == 1 and "--image is given 2 times" in finished.err
+
+
+def test_labels_that_excel_saved_on_windows_keep_their_letters(gaze, tmp_path):
+    (tmp_path / "gaze.markers.csv").write_bytes(b"time_s,label\r\n0.5,T\xfcr\r\n2.0,caf\xe9\r\n")
+    analysis = gazeline.analyse(gaze, tmp_path / "out")
+    assert [trial["label"] for trial in analysis.summary["trials"]] == ["Tür", "café"]
+    assert table(tmp_path / "out/fixations.csv")[0]["label"] == "Tür"
+    assert "<h2>café</h2>" in analysis.report.read_text("utf-8")
+
+
+def test_smoothed_gaze_is_given_no_precision(tmp_path):
+    with Recording(tmp_path, idle_tracker(), CAMERA) as recording:
+        for index in range(10):
+            recording.write(replace(result(index, index / 30), smoothing=0.5))
+    summary = gazeline.analyse(recording.path, tmp_path / "out").summary
+    assert (summary["fixations"], summary["precision_rms_px"]) == (1, None) and "smoothed" in summary["warnings"][0]
+
+
+def test_a_released_recording_gets_a_report_with_its_accuracy(tmp_path):
+    [sidecar] = shutil.copytree(RELEASED / "recording", tmp_path / "in").glob("*.recording.json")
+    page = gazeline.analyse(str(sidecar).replace(".recording.json", ".csv"), tmp_path / "out").report.read_text("utf-8")
+    assert f"{json.loads(sidecar.read_text())['profile']['validation']['accuracy_deg']:.1f}°" in page

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tests.recording.stand_ins import CAMERA, calibrated, idle_tracker, result
-from tests.study.simulation import SCREEN_PX, simulate, steady, write_csv
+from tests.storage.hazards import contents, full_disk, run_killed
+from tests.study.simulation import SCREEN_PX, simulate, steady, table, write_csv, write_study
 
-from gazeline.recording.recorded import Samples
 from gazeline.recording.recording import Recording
+from gazeline.recording.samples import Samples
 from gazeline.study.bids import resample
 
 SCREEN = ("--screen-size-mm", "530x300", "--screen-distance-mm", "650")
@@ -39,6 +40,7 @@ def test_export_passes_the_bids_validator(cli, tmp_path, gaze, recorded):
     validator, deno = pytest.importorskip("bids_validator_deno"), pytest.importorskip("deno")
     assert export(cli, gaze, tmp_path / "set", *SCREEN).code == 0
     assert export(cli, recorded, tmp_path / "set", "--session", "a", "--run", "2", subject="sub-02").code == 0
+    assert cli("export", write_study(tmp_path / "faces"), "--bids", tmp_path / "set", *SCREEN).code == 0
 
     def errors():
         script = Path(validator.__file__).with_name("bids-validator.js")
@@ -106,3 +108,47 @@ def test_bad_arguments_get_one_line_and_write_nothing(cli, tmp_path, gaze, subje
     finished = export(cli, gaze, tmp_path / "set", *more, subject=subject)
     assert finished.code == 1 and cause in finished.err and finished.err.count("\n") == 1
     assert not (tmp_path / "set").exists()
+
+
+def test_labels_stay_as_they_were_and_the_events_read_back_as_the_same_trials(cli, tmp_path, gaze):
+    (tmp_path / "gaze.markers.csv").write_text("time_s,label\n0.5,+\n1.5,-1\n2.5,+45deg\n")
+    export(cli, gaze, tmp_path / "set", *SCREEN)
+    events = tmp_path / "set/sub-01/beh/sub-01_task-look_events.tsv"
+    assert [row["trial_type"] for row in table(events, "\t")] == ["+", "-1", "+45deg"]
+    cli("analyse", gaze, "-o", tmp_path / "own")
+    assert cli("analyse", gaze, "-o", tmp_path / "again", "--markers", events).code == 0
+    assert table(tmp_path / "again/fixations.csv") == table(tmp_path / "own/fixations.csv")
+
+
+def test_a_full_disk_or_a_kill_leaves_no_half_run_and_an_export_can_be_repeated(cli, tmp_path, gaze):
+    with full_disk(1000):
+        finished = export(cli, gaze, tmp_path / "set", *SCREEN)
+    assert finished.code == 1 and "physio.tsv.gz" in finished.err and not (tmp_path / "set").exists()
+    run_killed("export", gaze, "--bids", tmp_path / "set", "--subject", "01", "--task", "look", *SCREEN, call=3)
+    assert not contents(tmp_path / "set")
+    assert [export(cli, gaze, tmp_path / "set", *SCREEN).code for _ in range(2)] == [0, 0]
+    assert len(contents(tmp_path / "set")) == 5
+
+
+def test_replaces_only_its_own_run_and_only_when_told(cli, tmp_path, gaze, recorded):
+    export(cli, gaze, tmp_path / "set", *SCREEN)
+    assert export(cli, recorded, tmp_path / "set", "--replace").code == 0
+    (own := tmp_path / "set/sub-02/beh").mkdir(parents=True)
+    (own / "sub-02_task-look_events.tsv").write_text("mine")
+    assert export(cli, recorded, tmp_path / "set", "--replace", subject="02").code == 1
+    assert contents(own) == {"sub-02_task-look_events.tsv": b"mine"}
+    assert export(cli, recorded, gaze).code == 1
+
+
+def test_a_study_is_exported_whole_with_each_screen_and_its_stimuli(cli, tmp_path):
+    study = write_study(tmp_path / "my faces")
+    assert cli("export", study, "--bids", tmp_path / "set", *SCREEN).code == 0
+    files = contents(tmp_path / "set")
+    assert files["stimuli/wide.png"] == (study / "stimuli/wide.png").read_bytes()
+    screen = json.loads(files["sub-P2/beh/sub-P2_task-myfaces_events.json"])["StimulusPresentation"]
+    assert screen["ScreenResolution"] == [1280, 1024]
+    events = table(tmp_path / "set/sub-P1/beh/sub-P1_task-myfaces_events.tsv", "\t")
+    assert list(events[1].values()) == ["1.000000", "4.000000", "wide.png", "wide.png"]
+
+    (study / "recordings/P-1.csv").write_bytes((study / "recordings/P2.csv").read_bytes())
+    assert "cannot be told from" in cli("export", study, "--bids", tmp_path / "other", *SCREEN).err

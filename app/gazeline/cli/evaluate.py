@@ -1,6 +1,6 @@
 """`gazeline evaluate`"""
 
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from gazeline.cli.console import progress, say
 from gazeline.cli.options import CameraOption, DeviceOption, ModelOption, SmoothingOption, ThreadsOption
+from gazeline.errors import GazelineError
 
 REPORT_FILE = "report.html"
 
@@ -32,6 +33,7 @@ def evaluate(
 ) -> None:
     """Measure the error on a labelled folder."""
     from gazeline.evaluation.outcomes import compare
+    from gazeline.evaluation.pages import page_kind
     from gazeline.evaluation.presentation import as_text
     from gazeline.evaluation.report import report_html
     from gazeline.evaluation.summary import summarise
@@ -39,29 +41,37 @@ def evaluate(
     from gazeline.labelled.row import CAMERA_FILE
     from gazeline.labelled.tracking import FolderTracker
     from gazeline.labelled.validation import check_scorable
-    from gazeline.recording.gaze_csv import GazeCsv
-    from gazeline.storage.atomic import write_atomically
-    from gazeline.storage.outputs import check_output
+    from gazeline.recording.gaze_csv import cells
+    from gazeline.recording.outputs import GAZE_CSV, recording_files
+    from gazeline.sample import COLUMNS
+    from gazeline.storage.atomic import write_all
+    from gazeline.storage.csv_file import csv_text
+    from gazeline.storage.outputs import check_output, guarded, guarded_folder
     from gazeline.tracker import Tracker
 
     labelled = read_folder(folder, labels_required=False, camera_file=camera)
     check_scorable(labelled.rows.table, calibrate)
-    if predictions:
-        check_output(predictions, [labelled.rows.table.path, folder / CAMERA_FILE, camera])
-    if report:
-        report.mkdir(parents=True, exist_ok=True)
-        check_output(report / REPORT_FILE)
+    with ExitStack() as guards:
+        if report:
+            guards.enter_context(guarded_folder(report))
+            check_output(report / REPORT_FILE, (), page_kind("evaluation"))
+        if predictions:
+            if report and predictions.resolve() == (report / REPORT_FILE).resolve():
+                raise GazelineError(f"cannot write {predictions}: the report goes there too")
+            guards.enter_context(
+                guarded(predictions, [labelled.rows.table.path, folder / CAMERA_FILE, camera], GAZE_CSV)
+            )
+            if recording_files(predictions):
+                raise GazelineError(f"cannot write {predictions}: it is part of a recording; choose another name")
 
-    tracker = Tracker(model, device, threads, smoothing=smoothing)
-    answers = FolderTracker(labelled, tracker, threads).predict(calibrate)
-    samples = sorted(progress(answers, "Evaluating", len(labelled.rows)), key=lambda sample: sample.frame)
-    if predictions:
-        with closing(GazeCsv(predictions)) as file:
-            file.write_samples(samples)
-
-    outcomes = compare(labelled, samples, calibrate)
-    summary = summarise(outcomes, str(folder), tracker.model.name)
-    print(summary.to_json() if as_json else as_text(summary))
+        tracker = Tracker(model, device, threads, smoothing=smoothing)
+        answers = FolderTracker(labelled, tracker, threads).predict(calibrate)
+        samples = sorted(progress(answers, "Evaluating", len(labelled.rows)), key=lambda sample: sample.frame)
+        outcomes = compare(labelled, samples, calibrate)
+        summary = summarise(outcomes, str(folder), tracker.model.name)
+        print(summary.to_json() if as_json else as_text(summary))
+        files = {predictions: csv_text([COLUMNS, *map(cells, samples)])} if predictions else {}
+        files |= {report / REPORT_FILE: report_html(summary, outcomes, labelled, samples)} if report else {}
+        write_all({path: text.encode(errors="replace") for path, text in files.items()})
     if report:
-        write_atomically(report / REPORT_FILE, report_html(summary, outcomes, labelled, samples))
         say(f"Wrote {report / REPORT_FILE}")

@@ -29,6 +29,7 @@ def report_html(summary: Summary, outcomes: Outcomes, folder: LabelledFolder, sa
     worst = [(row, each.errors[row], each.unit) for each in measures[:1] for row in _worst(each, outcomes.subjects)]
     return render_page(
         "evaluation/report.html",
+        "evaluation",
         summary=summary,
         title=title(summary),
         headline=headline(summary),

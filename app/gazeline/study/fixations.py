@@ -5,12 +5,15 @@ is tight, and pieces that lie at one place are merged afterwards, the usual sele
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gazeline.recording.recorded import Samples
+from gazeline.recording.samples import Samples
 from gazeline.study.settings import DEFAULT_SETTINGS, FixationSettings
 
 RADIUS_SIGMAS = 2.5
@@ -41,7 +44,10 @@ class Fixation:
         return self.end_s - self.start_s
 
 
-def find_fixations(samples: Samples, settings: FixationSettings = DEFAULT_SETTINGS) -> list[Fixation]:
+def find_fixations(
+    samples: Samples, settings: FixationSettings = DEFAULT_SETTINGS, cuts_s: Sequence[float] = ()
+) -> list[Fixation]:
+    """No fixation runs over a time in `cuts_s`."""
     # Points are complex numbers here, so that a distance is `abs` and a centre is `mean`.
     points = samples.points_px[:, 0] + 1j * samples.points_px[:, 1]
     rows = np.flatnonzero(samples.valid)
@@ -50,7 +56,7 @@ def find_fixations(samples: Samples, settings: FixationSettings = DEFAULT_SETTIN
         return []
 
     def find_pieces(rows: np.ndarray) -> list[np.ndarray]:
-        stretches = _split_at_gaps(samples, rows, settings.max_gap_s)
+        stretches = _split_at_gaps(samples, rows, settings.max_gap_s, cuts_s)
         pieces = [
             stretch[start:stop]
             for stretch in stretches
@@ -61,13 +67,24 @@ def find_fixations(samples: Samples, settings: FixationSettings = DEFAULT_SETTIN
     # The first pass weeds out stray samples, which would otherwise cut a fixation in two.
     pieces = find_pieces(rows)
     pieces = find_pieces(np.concatenate(pieces)) if pieces else []
-    moving = _moving(pieces, samples.time_s, points, noise_px)
-    fewest = round(settings.min_duration_s / samples.period_s, 2)
-    return [
-        _describe(samples, piece, points)
-        for piece, moves in zip(pieces, moving, strict=True)
-        if len(piece) >= fewest and not moves
-    ]
+    if not pieces:
+        return []
+    rows, counts = np.concatenate(pieces), np.array([len(piece) for piece in pieces])
+    firsts = np.cumsum(counts) - counts
+    moments = _Moments.of(samples.time_s[rows], points[rows], counts)
+    steps = np.append(abs(np.diff(points[rows])) ** 2, 0)
+    steps[firsts - 1] = 0
+    columns = (
+        samples.time_s[rows[firsts]],
+        samples.end_s[rows[firsts + counts - 1]],
+        moments.centre.real,
+        moments.centre.imag,
+        counts,
+        np.sqrt(moments.scatter / counts),
+        np.sqrt(np.add.reduceat(steps, firsts) / (counts - 1)),
+    )
+    kept = (counts >= round(settings.min_duration_s / samples.period_s, 2)) & ~_moving(moments, noise_px)
+    return list(map(Fixation, *(column[kept].tolist() for column in columns)))
 
 
 def estimate_noise_px(samples: Samples) -> float | None:
@@ -76,23 +93,23 @@ def estimate_noise_px(samples: Samples) -> float | None:
     return float(np.median(steps_px)) / (2 * math.sqrt(math.log(2))) if len(steps_px) else None
 
 
-def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float) -> list[np.ndarray]:
+def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float, cuts_s: Sequence[float]) -> list[np.ndarray]:
     gap_s = samples.time_s[rows[1:]] - samples.end_s[rows[:-1]]
     holds_blink = np.diff(np.cumsum(samples.status == "blink")[rows]) > 0
     longest_s = np.where(holds_blink, max(max_gap_s, MAX_BLINK_S), max_gap_s)
-    return np.split(rows, np.flatnonzero(gap_s > longest_s) + 1)
+    cut = np.diff(np.searchsorted(np.sort(cuts_s), samples.time_s[rows], "right")) > 0
+    return np.split(rows, np.flatnonzero((gap_s > longest_s) | cut) + 1)
 
 
 def _borders(points: np.ndarray, noise_px: float, min_saccade_px: float) -> list[int]:
     """Where each piece of an unbroken stretch starts, and where the last one stops."""
-    sums = list(accumulate(points.tolist(), initial=0j))
-
-    def centre(start: int, stop: int) -> complex:
-        return (sums[stop] - sums[start]) / (stop - start)
+    sum_array = np.append(0, np.cumsum(points))
+    sums = sum_array.tolist()
 
     def one_place(start: int, border: int, stop: int) -> bool:
-        error_px = noise_px * math.sqrt(1 / (border - start) + 1 / (stop - border))
-        return abs(centre(start, border) - centre(border, stop)) < max(STANDARD_ERRORS * error_px, min_saccade_px)
+        before, after = border - start, stop - border
+        apart_px = abs((sums[border] - sums[start]) / before - (sums[stop] - sums[border]) / after)
+        return apart_px < min_saccade_px or apart_px < STANDARD_ERRORS * noise_px * math.sqrt(1 / before + 1 / after)
 
     def merge(borders: list[int]) -> list[int]:
         kept: list[int] = []
@@ -104,56 +121,62 @@ def _borders(points: np.ndarray, noise_px: float, min_saccade_px: float) -> list
 
     def best_border(start: int, stop: int) -> int:
         """The border that leaves the least squared distance from the two centres."""
-        return max(
-            range(start + 1, stop),
-            key=lambda at: (at - start) * (stop - at) * abs(centre(start, at) - centre(at, stop)) ** 2,
-        )
+        before, whole = np.arange(1, stop - start), sums[stop] - sums[start]
+        excess = sum_array[start + 1 : stop] - sums[start] - before * (whole / (stop - start))
+        return start + 1 + int((abs(excess) ** 2 / (before * before[::-1])).argmax())
 
     radius_px = max(RADIUS_SIGMAS * noise_px, min_saccade_px / 2)
-    borders = [0]
+    borders, start = [0], 0
     for index, point in enumerate(points[1:].tolist(), 1):
-        if abs(point - centre(borders[-1], index)) > radius_px:
-            borders.append(index)
+        if abs(point - (sums[index] - sums[start]) / (index - start)) > radius_px:
+            borders.append(start := index)
     borders = merge([*borders, len(points)])
     for index in range(1, len(borders) - 1):
         borders[index] = best_border(borders[index - 1], borders[index + 1])
     return merge(borders)
 
 
-def _moving(pieces: list[np.ndarray], time_s: np.ndarray, points: np.ndarray, noise_px: float) -> np.ndarray:
+class _Moments(NamedTuple):
+    """For each piece, its means, and sums of squares and products about them."""
+
+    size: np.ndarray
+    time_s: np.ndarray
+    centre: np.ndarray
+    time_scatter: np.ndarray
+    scatter: np.ndarray
+    drift: np.ndarray
+    """Of time and place."""
+
+    @classmethod
+    def of(cls, time_s: np.ndarray, points: np.ndarray, counts: np.ndarray) -> Self:
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values, np.cumsum(counts) - counts)
+
+        mean_s, centre = total(time_s) / counts, total(points) / counts
+        times, offsets = time_s - mean_s.repeat(counts), points - centre.repeat(counts)
+        return cls(counts, mean_s, centre, total(times**2), total(abs(offsets) ** 2), total(times * offsets))
+
+    def in_threes(self) -> Self:
+        """Of every three pieces in a row, taken as one."""
+        count, time_s, centre, *sums = (sliding_window_view(values, 3) for values in self)
+        mean_s, middle = ((count * values).sum(1) / count.sum(1) for values in (time_s, centre))
+        times, offsets = time_s - mean_s[:, None], centre - middle[:, None]
+        between = times**2, abs(offsets) ** 2, times * offsets
+        totals = ((within + count * more).sum(1) for within, more in zip(sums, between, strict=True))
+        return type(self)(count.sum(1), mean_s, middle, *totals)
+
+    @property
+    def explained(self) -> np.ndarray:
+        """How much of the scatter the steady movement that fits best explains."""
+        return abs(self.drift) ** 2 / self.time_scatter
+
+
+def _moving(pieces: _Moments, noise_px: float) -> np.ndarray:
     """Which pieces are slices of a smooth pursuit: they move, or one movement explains three in a row better."""
-
-    def movement(rows: np.ndarray) -> tuple[float, float]:
-        """The speed of the steady movement that fits best, and how much of the scatter it explains."""
-        times = time_s[rows] - time_s[rows].sum() / len(rows)
-        speed = abs(times @ points[rows]) / (times @ times)
-        return speed, speed**2 * (times @ times)
-
-    beyond_noise = (STANDARD_ERRORS * noise_px) ** 2
-    moving = np.array([speed > PURSUIT_PX_PER_S and part > beyond_noise for speed, part in map(movement, pieces)], bool)
-    at_rest = [_scatter(points[piece]) for piece in pieces]
-    for first in range(len(pieces) - 2):
-        rows = np.concatenate(pieces[first : first + 3])
-        if _scatter(points[rows]) - movement(rows)[1] < sum(at_rest[first : first + 3]):
-            moving[first : first + 3] = True
+    fast = abs(pieces.drift) / pieces.time_scatter > PURSUIT_PX_PER_S
+    moving = fast & (pieces.explained > (STANDARD_ERRORS * noise_px) ** 2)
+    if len(moving) >= 3:
+        threes = pieces.in_threes()
+        as_one = threes.scatter - threes.explained < sliding_window_view(pieces.scatter, 3).sum(1)
+        moving |= np.convolve(as_one, np.ones(3)) > 0
     return moving
-
-
-def _scatter(points: np.ndarray) -> float:
-    """The sum of squared distances from the centre."""
-    offsets = points - points.sum() / len(points)
-    return float(np.vdot(offsets, offsets).real)
-
-
-def _describe(samples: Samples, rows: np.ndarray, points: np.ndarray) -> Fixation:
-    points = points[rows]
-    centre, steps = complex(points.mean()), np.diff(points)
-    return Fixation(
-        start_s=float(samples.time_s[rows[0]]),
-        end_s=float(samples.end_s[rows[-1]]),
-        x_px=centre.real,
-        y_px=centre.imag,
-        samples=len(rows),
-        spread_px=math.sqrt(_scatter(points) / len(rows)),
-        step_px=math.sqrt(np.vdot(steps, steps).real / len(steps)),
-    )

@@ -8,13 +8,17 @@ from typing import Self
 import cv2
 import numpy as np
 
+from gazeline.recording.outputs import OVERLAY_STAMP
 from gazeline.recording.painting import fit_into, write_centred
+from gazeline.recording.samples import Samples
 from gazeline.study.fixations import Fixation
+from gazeline.study.heat import Heat
+from gazeline.study.placement import Placement
+from gazeline.study.trials import Trial
 
 PLAIN_BGR = (40, 36, 34)
-HEAT_SIGMA = 0.02
-"""As a share of the screen's longer side: about 1° at a desk, so no finer than a webcam can tell."""
-HEAT_CELLS = 240
+PICTURE_PX, TRIAL_PICTURE_PX = 3840, 640
+MAX_PICTURED_TRIALS = 300
 MAX_NUMBERED = 200
 """More numbers than this would only cover one another."""
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
@@ -40,19 +44,40 @@ class Backdrop:
         return self.image.shape[1], self.image.shape[0]
 
 
-def draw_heatmap(backdrop: Backdrop, points_px: np.ndarray, durations_s: np.ndarray) -> np.ndarray:
+def picture_files(samples: Samples, whole: Trial, trials: list[Trial], picture: np.ndarray | None) -> dict[str, bytes]:
+    """The heat map and the scan path of a recording and of its trials, by their files' names."""
+    large, small = (Backdrop.of_screen(samples.screen_size_px, picture, px) for px in (PICTURE_PX, TRIAL_PICTURE_PX))
+    jobs = [(f"trials/{trial.number:03}-{{}}.jpg", small, trial) for trial in trials[:MAX_PICTURED_TRIALS]]
+    files = {}
+    for pattern, backdrop, trial in [("{}.png", large, whole), *jobs]:
+        heatmap = draw_heatmap(backdrop.image, screen_heat(samples, trial))
+        for name, image in ("heatmap", heatmap), ("scanpath", draw_scanpath(backdrop, trial.fixations)):
+            files[pattern.format(name)] = cv2.imencode(pattern[-4:], image)[1].tobytes() + OVERLAY_STAMP.encode()
+    return files
+
+
+def screen_heat(samples: Samples, trial: Trial) -> Heat:
+    return Heat.of(samples, trial.rows, Placement(samples.screen_size_px, samples.screen_size_px))
+
+
+def draw_heatmap(image: np.ndarray, heat: Heat) -> np.ndarray:
     """How long the gaze was at each place, from clear through blue to red at the most looked-at one."""
-    width, height = backdrop.size_px
-    columns, rows = _scaled(backdrop.size_px, HEAT_CELLS / max(width, height))
-    x, y = (points_px * backdrop.scale).T
-    seconds = np.histogram2d(y, x, (rows, columns), ((0, height), (0, width)), weights=durations_s)[0]
-    if not seconds.any():
-        return backdrop.image
-    heat = cv2.GaussianBlur(seconds, (0, 0), HEAT_SIGMA * HEAT_CELLS, borderType=cv2.BORDER_CONSTANT)
-    heat = cv2.resize((heat / heat.max()).astype(np.float32), (width, height))
-    colours = cv2.applyColorMap(cv2.convertScaleAbs(heat, alpha=215, beta=25), cv2.COLORMAP_TURBO)
-    opacity = np.minimum(heat * 4, 0.7)
-    return cv2.blendLinear(colours, backdrop.image, opacity, 1 - opacity)
+    if not (nearby_s := heat.nearby_s()).any():
+        return image
+    colours, opacity = _heat_colours(cv2.resize(nearby_s / nearby_s.max(), image.shape[1::-1]))
+    return cv2.blendLinear(colours, image, opacity, 1 - opacity)
+
+
+def legend_colours() -> list[str]:
+    """The heat map's, in even steps and as CSS has them."""
+    [colours], [opacities] = _heat_colours(np.linspace(0, 1, 16, dtype=np.float32)[None])
+    return [f"#{r:02x}{g:02x}{b:02x}{round(255 * a):02x}" for (b, g, r), a in zip(colours, opacities, strict=True)]
+
+
+def _heat_colours(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return cv2.applyColorMap(cv2.convertScaleAbs(shares, alpha=215, beta=25), cv2.COLORMAP_TURBO), np.minimum(
+        shares * 4, 0.7
+    )
 
 
 def draw_scanpath(backdrop: Backdrop, fixations: Sequence[Fixation]) -> np.ndarray:

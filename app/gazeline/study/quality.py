@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 
 from gazeline.recording.gaze_csv import STATUSES
-from gazeline.recording.recorded import Samples
-from gazeline.study.fixations import MAX_BLINK_S
+from gazeline.recording.samples import Samples
+from gazeline.recording.sidecar import Sidecar
+from gazeline.study.fixations import MAX_BLINK_S, Fixation
 from gazeline.study.trials import Trial
 
 
-def find_blinks(samples: Samples) -> np.ndarray:
+def find_blinks(time_s: np.ndarray, end_s: np.ndarray, status: np.ndarray) -> np.ndarray:
     """N × 2: the start and end of each run of `blink` rows."""
-    rows = np.flatnonzero(samples.status == "blink")
-    apart = (np.diff(rows) > 1) | (np.diff(samples.time_s[rows]) > MAX_BLINK_S)
+    rows = np.flatnonzero(status == "blink")
+    apart = (np.diff(rows) > 1) | (np.diff(time_s[rows]) > MAX_BLINK_S)
     runs = np.split(rows, np.flatnonzero(apart) + 1) if len(rows) else []
-    return np.array([(samples.time_s[run[0]], samples.end_s[run[-1]]) for run in runs]).reshape(-1, 2)
+    return np.array([(time_s[run[0]], end_s[run[-1]]) for run in runs]).reshape(-1, 2)
 
 
-def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_deg: float | None) -> dict[str, Any]:
+def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, sidecar: Sidecar | None) -> dict[str, Any]:
     """A figure that the data leave undefined is None."""
     time_s, status, valid = samples.time_s[trial.rows], samples.status[trial.rows], samples.valid[trial.rows]
     duration_s = trial.end_s - trial.start_s
@@ -28,8 +29,6 @@ def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_d
     # Counted from the whole span, not step by step: a late frame followed by an early one is no dropped frame.
     dropped = max(round(steps_s.sum() / samples.period_s) - len(steps_s), 0)
     on_screen = ((samples.points_px[trial.rows] >= 0) & (samples.points_px[trial.rows] < samples.screen_size_px)).all(1)
-    step_px = _median([fixation.step_px for fixation in trial.fixations])
-    spread_px = _median([fixation.spread_px for fixation in trial.fixations])
     return {
         "start_s": round(trial.start_s, 6),
         "duration_s": round(duration_s, 6),
@@ -41,10 +40,7 @@ def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_d
         "data_loss": _ratio((~valid).sum(), len(time_s)),
         "data_loss_with_dropped_frames": _ratio((~valid).sum() + dropped, len(time_s) + dropped),
         "off_screen": _ratio((valid & ~on_screen).sum(), valid.sum()),
-        "precision_rms_px": step_px,
-        "precision_rms_deg": _ratio(step_px, px_per_deg),
-        "precision_sd_px": spread_px,
-        "precision_sd_deg": _ratio(spread_px, px_per_deg),
+        **measure_precision(trial.fixations, sidecar),
         "fixations": len(trial.fixations),
         "mean_fixation_s": _ratio(sum(fixation.duration_s for fixation in trial.fixations), len(trial.fixations)),
         "blinks": len(blinks),
@@ -53,9 +49,20 @@ def measure_quality(samples: Samples, blinks: np.ndarray, trial: Trial, px_per_d
     }
 
 
-def pixels_per_degree(width_px: int, width_mm: float, distance_mm: float) -> float:
-    """At the point of the screen nearest to the eyes."""
-    return width_px / width_mm * distance_mm * math.tan(math.radians(1))
+def measure_precision(fixations: list[Fixation], sidecar: Sidecar | None) -> dict[str, float | None]:
+    """Unknown for smoothed gaze, which looks more precise than it is. Degrees are those nearest to the eyes."""
+    fixations, screen = [] if sidecar and sidecar.smoothing else fixations, sidecar.screen if sidecar else None
+    px_per_deg = (
+        screen.size_px[0] / screen.size_mm[0] * screen.distance_mm * math.tan(math.radians(1)) if screen else None
+    )
+    step_px = _median([fixation.step_px for fixation in fixations])
+    spread_px = _median([fixation.spread_px for fixation in fixations])
+    return {
+        "precision_rms_px": step_px,
+        "precision_rms_deg": _ratio(step_px, px_per_deg),
+        "precision_sd_px": spread_px,
+        "precision_sd_deg": _ratio(spread_px, px_per_deg),
+    }
 
 
 def _gaps_s(samples: Samples, trial: Trial) -> np.ndarray:

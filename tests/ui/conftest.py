@@ -9,7 +9,6 @@ from tests.sources.stand_in import StandIn
 
 from gazeline.sources import open_source, realsense
 from gazeline.tracker import Tracker
-from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.launch import application
 from gazeline.ui.window import FIRST_SIZE, MainWindow
 
@@ -69,8 +68,8 @@ def choose_file(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def face():
-    with open_source(DEMO_CLIP) as clip:
+def face(demo_clip):
+    with open_source(demo_clip) as clip:
         return next(iter(clip)).image
 
 

@@ -6,10 +6,11 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
+from tests.colours import hued
 from tests.sources.clips import card, number_on
 from tests.ui.driving import pick, pixels, places_of, press, shown_picture
 
-from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS
+from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS, USUAL_DISTANCE_MM
 from gazeline.ui.demo import DEMO_CLIP
 
 
@@ -28,7 +29,7 @@ def test_plays_a_video_and_leaves_no_thread_behind(open_window, until):
     window = open_window(DEMO_CLIP)
     until(lambda: window.status_line.rate.text()[:1].isdigit() and window.panel.values["Status"].text() == "Tracking")
 
-    assert len(places_of(shown_picture(window), FACE_COLOURS[0])) > 20
+    assert len(hued(shown_picture(window), FACE_COLOURS[0])) > 20
     assert window.panel.values["Yaw"].text().endswith("°")
     assert len(window.panel.eyes.pictures) == 2
     assert len(window.plot.points) > 1
@@ -44,24 +45,25 @@ def test_real_footage_gets_arrows_at_her_eyes(open_window, until, data):
     window = open_window(data / "footage" / "listening.mp4")
     until(lambda: window.view.tracked.frame.time_s > 2.5 and window.view.tracked.samples[0].status == "ok")
     picture = shown_picture(window)
-    arrows = places_of(picture, FACE_COLOURS[0]) / picture.shape[1::-1]
+    arrows = hued(picture, FACE_COLOURS[0]) / picture.shape[1::-1]
     assert arrows.mean(0) == pytest.approx((0.3, 0.28), abs=0.12)
 
 
-def test_arrows_end_where_the_gaze_projects_and_mirroring_changes_no_number(open_window, portrait):
+def test_the_arrow_ends_where_the_gaze_projects_and_mirroring_changes_no_number(open_window, portrait):
     window = open_window(portrait)
     tracked = window.view.tracked
     [face] = tracked.faces
-    tips_px = tracked.frame.camera.project(face.observation.eyes_mm + 0.92 * ARROW_MM * face.sample.direction)
+    origin_mm = face.observation.origin_mm
+    length_mm = ARROW_MM * origin_mm[2] / USUAL_DISTANCE_MM
+    [head_px] = tracked.frame.camera.project(origin_mm[None] + 0.85 * length_mm * face.sample.direction)
 
-    def arrows_px():
+    def arrow_px():
         picture = shown_picture(window)
-        return places_of(picture, FACE_COLOURS[0]) * tracked.frame.image.shape[1] / picture.shape[1]
+        return hued(picture, FACE_COLOURS[0]).mean(0) * tracked.frame.image.shape[1] / picture.shape[1]
 
-    assert arrows_px().mean(0) == pytest.approx(tips_px.mean(0), abs=8)
+    assert arrow_px() == pytest.approx(head_px, abs=8)
     press(window, "M")
-    width_px = tracked.frame.image.shape[1]
-    assert arrows_px().mean(0) == pytest.approx(tips_px.mean(0) * (-1, 1) + (width_px, 0), abs=8)
+    assert arrow_px() == pytest.approx(head_px * (-1, 1) + (tracked.frame.image.shape[1], 0), abs=8)
     assert shown_picture(window)[:, :50].max() == 0
     assert window.view.tracked.samples == tracked.samples
 
@@ -128,7 +130,7 @@ def test_snapshots_have_the_frames_size_and_the_arrows_and_replace_nothing(open_
         press(window, "S", Qt.KeyboardModifier.ControlModifier)
     first, _ = (cv2.imread(str(path)) for path in (tmp_path / "out").glob("*.png"))
     assert (first != cv2.imread(str(portrait))).any(-1).mean() < 0.02
-    assert len(places_of(first, FACE_COLOURS[0])) > 20
+    assert len(hued(first, FACE_COLOURS[0])) > 20
 
 
 def test_full_screen_shows_only_the_picture_and_keys_still_work(open_window, portrait):
@@ -187,7 +189,7 @@ def test_more_faces_can_be_chosen(open_window, face, tmp_path, until):
     assert len(window.view.tracked.faces) == 1
     pick(window.tracking, "Faces", "Up to 4")
     until(lambda: len(window.view.tracked.faces) == 2)
-    assert len(places_of(shown_picture(window), FACE_COLOURS[1])) > 10
+    assert len(hued(shown_picture(window), FACE_COLOURS[1])) > 10
 
 
 def test_a_depth_recording_offers_the_depth_view_and_crop(open_window, face, tmp_path):

@@ -100,7 +100,9 @@ class View(QWidget):
             return _ONLOOKER if stranger else ""
         if tracked.frame.time_s is not None and faceless_s < _NO_FACE_AFTER_S:
             return ""
-        return NO_FACE if self._host.has_camera else "No face in view"
+        if self._host.has_camera and (source := self._host.live.source):
+            return sentence(source.trouble) or NO_FACE
+        return "No face in view"
 
     def _paint(self, painter: QPainter, area: QRect) -> None:
         if self.tracked:

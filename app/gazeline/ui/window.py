@@ -17,13 +17,16 @@ from gazeline.tracker import Tracker
 from gazeline.ui.actions import action, switch
 from gazeline.ui.bars import ToolBar, add_menus
 from gazeline.ui.calibration.control import CalibrationControl
+from gazeline.ui.camera.control import CameraControl
 from gazeline.ui.host import Feature, Host
 from gazeline.ui.panel import Panel
 from gazeline.ui.player import Player
 from gazeline.ui.plot import Plot
+from gazeline.ui.pointer.control import PointerControl
 from gazeline.ui.recorder import Recorder
 from gazeline.ui.source_menu import SourceMenu
 from gazeline.ui.status_line import StatusLine
+from gazeline.ui.streams.control import StreamsControl
 from gazeline.ui.tracking_menu import TrackingMenu
 from gazeline.ui.transport import Transport
 from gazeline.ui.view import View, sentence, show_text
@@ -48,7 +51,11 @@ class MainWindow(QMainWindow):
         self.tracking = TrackingMenu(host, self)
         self.recorder = Recorder(host, self.player, self)
         self.calibration = CalibrationControl(host, self)
-        self.features: list[Feature] = [self.calibration]
+        self.setStatusBar(self.status_line)
+        self.camera = CameraControl(host, self, self.sources)
+        self.pointer = PointerControl(host, self)
+        self.streams = StreamsControl(host, self)
+        self.features: list[Feature] = [self.camera, self.calibration, self.pointer, self.streams]
         self.look: Look | None = None
         self.look_action = action(self, "&Look at a picture…", self._ask_for_picture, ["L"], "look")
         self.snapshot = action(self, "Save a &snapshot", self._save_snapshot, ["Ctrl+S"], "snapshot")
@@ -98,7 +105,6 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         add_menus(self)
         self.addToolBar(self.tool_bar)
-        self.setStatusBar(self.status_line)
         self.setCentralWidget(QWidget())
         grid = QGridLayout(self.centralWidget())
         grid.setContentsMargins(0, 0, 0, 0)

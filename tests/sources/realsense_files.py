@@ -33,7 +33,8 @@ def write_recording(path, colours=(), depths=(), focal_px=FOCAL_PX, unit_mm=1.0,
     if depths:
         sensor = device.add_sensor("Stereo Module")
         sensor.add_read_only_option(rs.option.depth_units, unit_mm / 1000)
-        streams.append((sensor, add_stream(sensor, rs.stream.depth, rs.format.z16, depths[0], focal_px), depths))
+        first = next(depth for depth in depths if depth is not None)
+        streams.append((sensor, add_stream(sensor, rs.stream.depth, rs.format.z16, first, focal_px), depths))
     if colours and depths:
         shift = rs.extrinsics()
         shift.rotation, shift.translation = np.eye(3).ravel().tolist(), [baseline_mm / 1000, 0, 0]

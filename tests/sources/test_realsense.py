@@ -1,23 +1,26 @@
 """The real SDK on recordings that it wrote. The live camera runs on a played-back one."""
 
 import sys
+import threading
 import time
-from itertools import islice
+from itertools import islice, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from gazeline.errors import GazelineError
-from gazeline.sources import SourceSettings, open_source
+from gazeline.sources import CameraChoice, SourceSettings, open_source
 from gazeline.sources.realsense import list_realsenses
 
 rs = pytest.importorskip("pyrealsense2")
 
 from tests.sources.realsense_files import FOCAL_PX, lens, write_recording  # noqa: E402
+from tests.sources.realsense_stand_in import CAMERAS, Device, plug_in  # noqa: E402
 
 from gazeline.sources import realsense_camera  # noqa: E402
 from gazeline.sources.realsense_camera import Mode, choose_modes  # noqa: E402
-from gazeline.sources.realsense_frames import camera_of  # noqa: E402
+from gazeline.sources.realsense_frames import FrameMaker, camera_of  # noqa: E402
 
 COUNT = 40
 
@@ -84,6 +87,17 @@ def test_colour_goes_on_when_depth_stops_and_old_depth_is_not_passed_off_as_new(
     assert not frames[-1].depth_mm.any()
 
 
+def test_colour_is_read_from_its_own_first_frame_when_depth_starts_late(tmp_path):
+    path = write_recording(tmp_path / "late.db3", colours(24), [None] * 18 + depths(24)[18:])
+    expected = [(number, number, 0 if number < 18 else 500 + number) for number in range(24)]
+    with open_source(path) as source:
+        for first in 0, 16, 20:
+            source.seek(first / 30)
+            frames = list(source)
+            assert [(frame.index, frame.image[0, 0, 2], frame.depth_mm[60, 80]) for frame in frames] == expected[first:]
+            assert [frame.time_s for frame in frames] == pytest.approx(np.arange(first, 24) / 30, abs=1e-3)
+
+
 def test_a_dropped_colour_frame_is_not_filled_with_the_one_before(tmp_path):
     pictures = colours(8)
     pictures[4] = None
@@ -109,13 +123,23 @@ def test_rotation_turns_colour_and_depth_together(recording):
     assert frame.image.shape[:2] == frame.depth_mm.shape == (160, 120)
 
 
-def test_a_turned_lens_projects_where_the_sdk_does_in_the_turned_picture():
+@pytest.mark.parametrize("model", ["none", "brown_conrady", "modified_brown_conrady", "inverse_brown_conrady"])
+def test_a_turned_lens_projects_where_the_sdk_does_in_the_turned_picture(model):
     made = lens(640, 480, 380)
     made.fy, made.ppx, made.ppy, made.coeffs = 385, 330, 236, [-0.056, 0.067, -0.002, 0.003, -0.021]
-    made.model = rs.distortion.inverse_brown_conrady
+    made.model = getattr(rs.distortion, model)
     x_px, y_px = rs.rs2_project_point_to_pixel(made, [300, 200, 600])
     assert camera_of(made).project(np.array([[300, 200, 600]]))[0] == pytest.approx([x_px, y_px], abs=0.05)
     assert camera_of(made, 90).project(np.array([[-200, 300, 600]]))[0] == pytest.approx([479 - y_px, x_px], abs=0.05)
+
+
+def test_a_fisheye_lens_is_refused_and_not_taken_for_an_ordinary_one():
+    made = lens(640, 480)
+    made.model = rs.distortion.kannala_brandt4
+    colour = SimpleNamespace(format=lambda: rs.format.bgr8, get_intrinsics=lambda: made)
+    profile = SimpleNamespace(get_stream=lambda _: SimpleNamespace(as_video_stream_profile=lambda: colour))
+    with pytest.raises(GazelineError, match="its lens model, kannala_brandt4, is not supported"):
+        FrameMaker("wide.db3", profile, SourceSettings())
 
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
@@ -149,41 +173,82 @@ def test_a_camera_that_is_not_there_is_reported(monkeypatch):
         open_source("realsense:9")
 
 
-@pytest.fixture
-def camera(recording, monkeypatch):
-    """A recording in a camera's place: it streams in real time, and then falls silent as if unplugged."""
+@pytest.fixture(params=CAMERAS, ids=" on USB ".join)
+def device(request, recording, monkeypatch):
+    plug_in(monkeypatch, [device := Device(*request.param)], recording)
+    return device
 
-    class PlayedConfig(rs.config):
-        def enable_device(self, serial):
-            self.enable_device_from_file(str(recording), False)
 
-        def enable_stream(self, stream, width, height, layout, rate):
-            super().enable_stream(stream, width, height, rs.format.any, rate)
+def on(*cameras):
+    return pytest.mark.parametrize("device", cameras, indirect=True, ids=" on USB ".join)
 
-    listed = realsense_camera._modes
-    device = rs.context().load_device(str(recording))
-    monkeypatch.setattr(realsense_camera, "connected", lambda: {"123": device})
-    monkeypatch.setattr(realsense_camera, "name_of", lambda _: "D400")
-    monkeypatch.setattr(realsense_camera, "_modes", lambda device, *_: listed(device, rs.stream.depth, rs.format.z16))
+
+def test_each_camera_starts_at_30_hz_with_depth_and_is_left_as_it_was_found(device, caplog):
+    before = [dict(sensor.options) for sensor in device.sensors]
+    colour = (1280, 720, 30) if device.usb == "3.2" else (640, 480, 30)
+    depth = colour if device.model == "D405" or device.usb == "2.1" else (848, 480, 30)
+    with open_source("realsense") as source:
+        assert device.streaming == {rs.stream.color: colour, rs.stream.depth: depth}
+        assert not device.sensors[-1].options.get(rs.option.auto_exposure_priority)
+        assert next(iter(source)).depth_mm[60, 80] >= 500
+        with pytest.raises(GazelineError, match=r"does not start\. Close other programs"):
+            open_source("realsense")
+    assert ([sensor.options for sensor in device.sensors], device.streaming, caplog.messages) == (before, None, [])
+
+
+def test_whatever_mode_is_asked_for_the_camera_gets_one_that_it_has(device):
+    source = realsense_camera.RealSenseCamera.__new__(realsense_camera.RealSenseCamera)
+    source._notes = []
+    for size_px, rate_hz in product([None, (424, 240), (848, 480), (1280, 800), (3840, 2160)], [None, 5, 15, 60, 90]):
+        device.streaming = None
+        device.start(source._config("123", device, SourceSettings(size_px=size_px, rate_hz=rate_hz)))
+        assert device.streaming[rs.stream.depth][0] <= 848 or device.model == "D405"
+
+
+@on(("D405", "3.2"), ("D455", "3.2"))
+def test_a_fixed_exposure_is_in_the_sensors_own_unit_and_one_refused_leaves_it_automatic(device, caplog):
+    options = device.sensors[-1].options
+    before = dict(options)
+    with open_source("realsense", SourceSettings(exposure_ms=8)):
+        assert options[rs.option.exposure] == (8000 if device.model == "D405" else 80)
+    assert options == before
+    with open_source("realsense", SourceSettings(exposure_ms=5000)) as source:
+        next(iter(source))
+        assert options == before and "does not let its exposure be set" in caplog.text
+
+
+def test_there_is_one_context_and_it_is_not_on_the_callers_thread(recording, monkeypatch):
+    threads = plug_in(monkeypatch, [RuntimeError("failed to set power state"), Device("D435", "3.2")], recording)
+    for _ in range(2):
+        assert list_realsenses() == [CameraChoice("realsense:123", "Intel RealSense D435 123")]
+    open_source("realsense").close()
+    assert len(threads) == 1 and threads[0] is not threading.current_thread()
+
+
+def test_the_only_camera_says_why_it_cannot_be_reached(recording, monkeypatch):
+    plug_in(monkeypatch, [RuntimeError("Permission denied")], recording)
+    with pytest.raises(GazelineError, match="cannot be listed: Permission denied"):
+        open_source("realsense")
+
+
+@on(("D435", "2.1"))
+def test_a_live_camera_gives_frames_in_order_until_it_falls_silent(device, monkeypatch):
     monkeypatch.setattr(realsense_camera, "STALL_S", 0.5)
-    monkeypatch.setattr(rs, "config", PlayedConfig)
-    with open_source("realsense:123", SourceSettings(size_px=(1920, 1080))) as source:
-        yield source
-
-
-def test_a_live_camera_gives_frames_in_order_until_it_falls_silent(camera):
     frames, notes = [], []
-    camera.notify = notes.append
-    with pytest.raises(GazelineError, match="D400 gives no pictures"):
-        frames.extend(camera)
-    assert notes == ["D400 has no such mode and gives 160×120 at 30 Hz"]
+    with open_source("realsense:123", SourceSettings(size_px=(1920, 1080))) as camera:
+        camera.notify = notes.append
+        with pytest.raises(GazelineError, match="D435 123 gives no pictures"):
+            frames.extend(camera)
+    assert notes == ["Intel RealSense D435 123 has no such mode on USB 2 and gives 640×480 at 30 Hz"]
     assert frames[-1].image[0, 0, 2] == COUNT - 1
     assert frames[-1].depth_mm[60, 80] in (498 + COUNT, 499 + COUNT)
     assert (np.diff([frame.time_s for frame in frames]) > 0).all()
 
 
-def test_a_live_camera_can_be_interrupted(camera):
-    frames = iter(camera)
-    next(frames)
-    camera.interrupt()
-    assert list(frames) == []
+@on(("D405", "3.2"))
+def test_a_live_camera_can_be_interrupted(device):
+    with open_source("realsense") as camera:
+        frames = iter(camera)
+        next(frames)
+        camera.interrupt()
+        assert list(frames) == []

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image
 
 from gazeline.errors import GazelineError
-from gazeline.sources.camera_file import Lens
 from gazeline.sources.frame import Frame
+from gazeline.sources.lens import Lens
 from gazeline.sources.source import (
     DEFAULT_SETTINGS,
     MAX_PIXELS,

@@ -10,18 +10,26 @@ from math import dist
 import pyrealsense2 as rs
 
 from gazeline.errors import GazelineError
-from gazeline.sources.clock import now_s
+from gazeline.sources.clock import captured_s, now_s
 from gazeline.sources.frame import Frame
+from gazeline.sources.realsense_context import with_context
 from gazeline.sources.realsense_frames import FrameMaker
-from gazeline.sources.source import DEFAULT_SETTINGS, Source, SourceSettings
-from gazeline.sources.webcam import DEFAULT_RATE_HZ, DEFAULT_SIZE_PX, FIRST_FRAME_S, STALL_S
+from gazeline.sources.source import (
+    DEFAULT_RATE_HZ,
+    DEFAULT_SETTINGS,
+    DEFAULT_SIZE_PX,
+    FIRST_FRAME_S,
+    STALL_S,
+    Source,
+    SourceSettings,
+)
+from gazeline.sources.watch import CameraWatch
 
 USB2_SIZE_PX = (640, 480)
 WIDEST_DEPTH_PX = 848
 """A stereo camera's nearest range grows with its width: at 1280 a D455 sees no depth within 50 cm."""
 
 _POLL_S = 0.002
-_OLDEST_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,15 +54,25 @@ def choose_modes(
 
 
 def connected() -> dict[str, rs.device]:
-    """By serial number. Some builds of the SDK list ordinary webcams too, which have no depth."""
+    """By serial number."""
     try:
-        return {
-            device.get_info(rs.camera_info.serial_number): device
-            for device in rs.context().query_devices()
-            if _modes(device, rs.stream.depth, rs.format.z16)
-        }
+        return with_context(_depth_cameras)
     except RuntimeError as error:
         raise GazelineError(f"RealSense cameras cannot be listed: {error}") from error
+
+
+def _depth_cameras(context: rs.context) -> dict[str, rs.device]:
+    """Some builds of the SDK list ordinary webcams too. One camera that cannot be reached does not hide the others."""
+    devices, cameras, failure = context.query_devices(), {}, None
+    for index in range(len(devices)):
+        try:
+            if _modes(device := devices[index], rs.stream.depth, rs.format.z16):
+                cameras[device.get_info(rs.camera_info.serial_number)] = device
+        except RuntimeError as error:
+            failure = error
+    if failure and not cameras:
+        raise failure
+    return cameras
 
 
 def name_of(device: rs.device) -> str:
@@ -77,8 +95,8 @@ class RealSenseCamera(Source):
         super().__init__(name_of(devices[serial]))
         self._notes: list[str] = []
         self._interrupted = False
-        self._pipeline = rs.pipeline()
-        self._exposed: rs.sensor | None = None
+        self._pipeline = with_context(rs.pipeline)
+        self._put_back: list[tuple[rs.sensor, rs.option, float]] = []
         try:
             profile = self._pipeline.start(self._config(serial, devices[serial], settings))
             self._maker = FrameMaker(self.name, profile, settings)
@@ -86,18 +104,23 @@ class RealSenseCamera(Source):
         except RuntimeError as error:
             self.close()
             raise GazelineError(f"{self.name} does not start. Close other programs that use it ({error})") from error
+        except GazelineError:
+            self.close()
+            raise
 
     def __iter__(self) -> Iterator[Frame]:
         while self._notes:
             self.notify(f"{self.name} {self._notes.pop(0)}")
-        time_s = -float("inf")
+        time_s, watch = -float("inf"), CameraWatch(self, self._expected_hz)
         try:
             for index in count():
                 if (frames := self._next(STALL_S if index else FIRST_FRAME_S)) is None:
                     return
-                # The SDK's estimate of its clock's offset can step back.
-                time_s = max(now_s() - _age_s(frames.get_color_frame()), time_s + _POLL_S)
-                yield self._maker.make(frames, index, time_s)
+                colour = frames.get_color_frame()
+                # The SDK stamps frames on the wall clock, by an estimate that can step back.
+                time_s = max(captured_s(now_s(), time.time() - colour.get_timestamp() / 1000), time_s + _POLL_S)
+                watch.see(frame := self._maker.make(frames, index, time_s), colour.get_frame_number())
+                yield frame
         except RuntimeError as error:
             raise GazelineError(f"{self.name} has failed: {error}") from error
 
@@ -106,9 +129,7 @@ class RealSenseCamera(Source):
 
     def close(self) -> None:
         self.interrupt()
-        with suppress(RuntimeError):  # unplugged
-            if self._exposed:  # a camera keeps its exposure for the next program
-                self._exposed.set_option(rs.option.enable_auto_exposure, 1)
+        self._put_options_back()
         with suppress(RuntimeError):  # unplugged, or not running
             self._pipeline.stop()
 
@@ -118,12 +139,17 @@ class RealSenseCamera(Source):
             raise GazelineError(f"{self.name} has no colour camera")
         usb = rs.camera_info.usb_type_descriptor
         usb2 = device.supports(usb) and device.get_info(usb).startswith("2")
+        depths = _modes(device, rs.stream.depth, rs.format.z16)
+        # A D405 takes its colour with the stereo module, which has one size and rate for all its streams.
+        if one_sensor := _colour_sensor(device).is_depth_sensor():
+            colours = [mode for mode in colours if mode in depths] or colours
         colour, depth = choose_modes(
             colours,
-            _modes(device, rs.stream.depth, rs.format.z16),
+            depths,
             settings.size_px or (USB2_SIZE_PX if usb2 else DEFAULT_SIZE_PX),
             settings.rate_hz or DEFAULT_RATE_HZ,
         )
+        self._expected_hz, depth = colour.rate_hz, colour if one_sensor else depth
         if settings.size_px not in (None, colour.size_px) or settings.rate_hz not in (None, colour.rate_hz):
             given = "{}×{} at {} Hz".format(*colour.size_px, colour.rate_hz)
             self._notes.append(f"has no such mode{' on USB 2' if usb2 else ''} and gives {given}")
@@ -136,13 +162,27 @@ class RealSenseCamera(Source):
     def _set_exposure(self, sensor: rs.sensor, exposure_ms: float | None) -> None:
         try:
             if exposure_ms:
+                self._change(sensor, rs.option.enable_auto_exposure, 0)
                 # Colour sensors count in 100 µs; where colour comes from the stereo module, as in a D405, in µs.
-                sensor.set_option(rs.option.exposure, round(exposure_ms * (1000 if sensor.is_depth_sensor() else 10)))
-                self._exposed = sensor
+                exposure = round(exposure_ms * (1000 if sensor.is_depth_sensor() else 10))
+                self._change(sensor, rs.option.exposure, exposure)
             elif sensor.supports(rs.option.auto_exposure_priority):  # or a dim room lowers the frame rate
-                sensor.set_option(rs.option.auto_exposure_priority, 0)
+                self._change(sensor, rs.option.auto_exposure_priority, 0)
         except RuntimeError as error:
             self._notes.append(f"does not let its exposure be set: {error}")
+            self._put_options_back()
+
+    def _change(self, sensor: rs.sensor, option: rs.option, value: float) -> None:
+        before = sensor.get_option(option)
+        sensor.set_option(option, value)
+        self._put_back.append((sensor, option, before))
+
+    def _put_options_back(self) -> None:
+        """A camera keeps them for the next program."""
+        while self._put_back:
+            sensor, option, value = self._put_back.pop()
+            with suppress(RuntimeError):  # unplugged
+                sensor.set_option(option, value)
 
     def _next(self, patience_s: float) -> rs.composite_frame | None:
         # The SDK's own waits try to restart an unplugged camera, and cannot be interrupted meanwhile.
@@ -152,7 +192,7 @@ class RealSenseCamera(Source):
             if frames and self._maker.is_new(frames):
                 return frames
             if now_s() > deadline_s:
-                raise GazelineError(f"{self.name} gives no pictures. It may have been unplugged")
+                raise GazelineError(f"{self.name} gives no pictures. It may have been unplugged, or have a poor cable")
             time.sleep(_POLL_S)
         return None
 
@@ -173,9 +213,3 @@ def _colour_sensor(device: rs.device) -> rs.sensor:
         for sensor in device.query_sensors()
         if any(profile.stream_type() == rs.stream.color for profile in sensor.get_stream_profiles())
     )
-
-
-def _age_s(frame: rs.frame) -> float:
-    """How long ago the frame was captured, where its time stamp is on the computer's clock."""
-    age_s = time.time() - frame.get_timestamp() / 1000
-    return age_s if 0 <= age_s <= _OLDEST_S else 0.0

@@ -6,11 +6,18 @@ import pyrealsense2 as rs
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
-from gazeline.sources.camera_file import Lens
 from gazeline.sources.frame import Frame
+from gazeline.sources.lens import Lens, turned
 from gazeline.sources.source import SourceSettings, rotate
 
 _STALE_DEPTH_MS = 200
+_LENS_MODELS = (
+    rs.distortion.none,
+    rs.distortion.brown_conrady,
+    rs.distortion.modified_brown_conrady,
+    rs.distortion.inverse_brown_conrady,
+)
+"""The SDK projects all of these as OpenCV does, whatever their names, to a fraction of a pixel. Others are fisheyes."""
 _TO_BGR = {
     rs.format.rgb8: cv2.COLOR_RGB2BGR,
     rs.format.rgba8: cv2.COLOR_RGBA2BGR,
@@ -28,6 +35,8 @@ class FrameMaker:
         self._format = colour.format()
         if self._format != rs.format.bgr8 and self._format not in _TO_BGR:
             raise GazelineError(f"{name}: colour in the format {self._format.name} cannot be read; record it as RGB8")
+        if (model := colour.get_intrinsics().model) not in _LENS_MODELS and not settings.camera_file:
+            raise GazelineError(f"{name}: its lens model, {model.name}, is not supported; give a camera file")
         self._rotation_deg = settings.rotation_deg
         self._camera = camera_of(colour.get_intrinsics(), settings.rotation_deg)
         self._lens = Lens(settings.camera_file) if settings.camera_file else None
@@ -63,12 +72,7 @@ class FrameMaker:
 
 
 def camera_of(lens: rs.intrinsics, clockwise_deg: int = 0) -> Camera:
-    """The Camera of the picture after it is turned.
-
-    At the strength that these lenses have, the SDK's three Brown-Conrady models project as OpenCV's does.
-    """
-    fx, fy, cx, cy, width, height = lens.fx, lens.fy, lens.ppx, lens.ppy, lens.width, lens.height
-    k1, k2, p1, p2, k3 = lens.coeffs if lens.model != rs.distortion.none else np.zeros(5)
-    for _ in range(clockwise_deg // 90):
-        fx, fy, cx, cy, width, height, p1, p2 = fy, fx, height - 1 - cy, cx, height, width, p2, -p1
-    return Camera(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.array([k1, k2, p1, p2, k3]))
+    """The Camera of the picture after it is turned."""
+    matrix = np.array([[lens.fx, 0, lens.ppx], [0, lens.fy, lens.ppy], [0, 0, 1]])
+    distortion = np.zeros(5) if lens.model == rs.distortion.none else np.array(lens.coeffs)
+    return turned(Camera(matrix, distortion), (lens.width, lens.height), clockwise_deg)

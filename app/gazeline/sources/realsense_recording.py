@@ -1,14 +1,19 @@
 """A RealSense recording (`.db3` or `.bag`), read frame by frame at the reader's own pace."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
+from itertools import chain, takewhile
 from pathlib import Path
 
+import numpy as np
 import pyrealsense2 as rs
 
 from gazeline.errors import GazelineError
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
+from gazeline.sources.realsense_context import with_context
 from gazeline.sources.realsense_frames import FrameMaker
 from gazeline.sources.source import DEFAULT_SETTINGS, Source, SourceSettings, check_file
 
@@ -20,19 +25,24 @@ _RUN_UP_S = 0.5
 
 
 class RealSenseRecording(Source):
-    """Times count from the first colour frame. After a seek, frame numbers follow the stream's frame rate."""
+    """Times count from the first colour frame, and depth is unknown until it starts.
+
+    After a seek, frame numbers follow the stream's frame rate.
+    """
 
     def __init__(self, path: Path, settings: SourceSettings = DEFAULT_SETTINGS) -> None:
         super().__init__(path.name)
         check_file(path)
         self.paths = (path,)
         self._path, self._settings = path, settings
-        self._pipeline: rs.pipeline | None = None
+        self._playing: list[_Playback] = []
         self._start_s = 0.0
         try:
-            self._play()
-            self.duration_s = self._playback.get_duration().total_seconds()
-            first = self._next()
+            # A recording's own context is then never the first or the last, whichever thread plays it.
+            with_context(lambda context: None)
+            self._playing.append(colour := _Playback(path, with_depth=False))
+            self.duration_s, self._has_depth, self._rate_hz = colour.duration_s, colour.has_depth, colour.rate_hz
+            first = colour.next()
         except RuntimeError as error:
             cause = " ".join(str(error).split())
             raise GazelineError(f"{path}: not a RealSense recording that can be read: {cause}") from error
@@ -43,16 +53,13 @@ class RealSenseRecording(Source):
         self._zero_ms = first.get_color_frame().get_timestamp()
 
     def __iter__(self) -> Iterator[Frame]:
+        self.close()
         try:
-            profile = self._play(self._start_s - _RUN_UP_S)
-            maker = FrameMaker(str(self._path), profile, self._settings)
-            rate_hz = profile.get_stream(rs.stream.color).fps()
-            index = round(self._start_s * rate_hz)
-            while (frames := self._next()) is not None:
-                time_s = (frames.get_color_frame().get_timestamp() - self._zero_ms) / 1000
-                if maker.is_new(frames) and time_s >= self._start_s - 0.5 / rate_hz:
-                    yield maker.make(frames, index, time_s)
-                    index += 1
+            frames = self._frames(self._has_depth)
+            if self._has_depth:
+                frames = self._with_early_colour(frames)
+            for index, frame in enumerate(frames, round(self._start_s * self._rate_hz)):
+                yield replace(frame, index=index)
         except RuntimeError as error:
             raise GazelineError(f"{self._path}: the recording is damaged: {error}") from error
 
@@ -60,35 +67,60 @@ class RealSenseRecording(Source):
         self._start_s = max(0.0, min(time_s, self.duration_s or 0))
 
     def close(self) -> None:
-        pipeline, self._pipeline = self._pipeline, None
-        if pipeline:
-            pipeline.stop()
+        while self._playing:
+            self._playing.pop().stop()
 
-    def _play(self, from_s: float = 0.0) -> rs.pipeline_profile:
-        self.close()
+    def _with_early_colour(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """A pipeline gives nothing until each of its streams has begun, so colour is played alone until then."""
+        first = next(frames, None)
+        first_s = first.position_s if first else math.inf
+        if first_s > self._start_s + 0.5 / self._rate_hz:
+            for frame in takewhile(lambda frame: frame.position_s < first_s, self._frames(with_depth=False)):
+                yield replace(frame, depth_mm=np.zeros(frame.image.shape[:2], np.uint16))
+        yield from chain([first] if first else [], frames)
+
+    def _frames(self, with_depth: bool) -> Iterator[Frame]:
+        self._playing.append(playback := _Playback(self._path, with_depth, self._start_s - _RUN_UP_S))
+        maker = FrameMaker(str(self._path), playback.profile, self._settings)
+        while (frames := playback.next()) is not None:
+            time_s = (frames.get_color_frame().get_timestamp() - self._zero_ms) / 1000
+            if maker.is_new(frames) and time_s >= self._start_s - 0.5 / self._rate_hz:
+                yield maker.make(frames, 0, time_s)
+
+
+class _Playback:
+    """One run of a pipeline over the file."""
+
+    def __init__(self, path: Path, with_depth: bool, from_s: float = 0.0) -> None:
         pipeline, config = rs.pipeline(), rs.config()
-        config.enable_device_from_file(str(self._path), repeat_playback=False)
+        config.enable_device_from_file(str(path), repeat_playback=False)
         recorded = {stream.stream_type() for stream in config.resolve(rs.pipeline_wrapper(pipeline)).get_streams()}
         if rs.stream.color not in recorded:
-            raise GazelineError(f"{self._path}: it holds no colour stream")
-        for stream in recorded & {rs.stream.color, rs.stream.depth}:
-            config.enable_stream(stream)
-        # Left alone, playback runs in real time from the moment that its first sensor starts, and drops frames.
-        self._playback = config.resolve(rs.pipeline_wrapper(pipeline)).get_device().as_playback()
-        self._playback.set_real_time(False)
-        self._playback.pause()
-        profile = pipeline.start(config)
-        self._pipeline = pipeline
+            raise GazelineError(f"{path}: it holds no colour stream")
+        self.has_depth = rs.stream.depth in recorded
+        config.enable_stream(rs.stream.color)
+        if with_depth:
+            config.enable_stream(rs.stream.depth)
+        self._device = config.resolve(rs.pipeline_wrapper(pipeline)).get_device().as_playback()
+        self.duration_s: float = self._device.get_duration().total_seconds()
+        self._device.set_real_time(False)
+        # Playback runs from the moment that its first sensor starts, and drops the other's frames until that does.
+        # It is paused only where needed, since on a busy computer the SDK can take 10 s to resume.
+        if paused := with_depth or from_s > 0:
+            self._device.pause()
+        self.profile = pipeline.start(config)
+        self._pipeline: rs.pipeline | None = pipeline
+        self.rate_hz: int = self.profile.get_stream(rs.stream.color).fps()
         if from_s > 0:
-            self._playback.seek(timedelta(seconds=from_s))
-        self._playback.resume()
-        return profile
+            self._device.seek(timedelta(seconds=from_s))
+        if paused:
+            self._device.resume()
 
-    def _next(self) -> rs.composite_frame | None:
+    def next(self) -> rs.composite_frame | None:
         deadline_s = now_s() + STALL_S
         while self._pipeline:
             # Asked before the wait, so that a last frame that arrives in between is not lost.
-            ended = self._playback.current_status() == rs.playback_status.stopped
+            ended = self._device.current_status() == rs.playback_status.stopped
             arrived, frames = self._pipeline.try_wait_for_frames(_WAIT_MS)
             if arrived:
                 return frames
@@ -97,3 +129,8 @@ class RealSenseRecording(Source):
             if now_s() > deadline_s:
                 raise RuntimeError(f"no frame came for {STALL_S:.0f} s")
         return None
+
+    def stop(self) -> None:
+        pipeline, self._pipeline = self._pipeline, None
+        if pipeline:
+            pipeline.stop()

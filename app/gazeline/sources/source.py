@@ -1,6 +1,7 @@
 """What every source offers, and what a user may choose about one."""
 
 import logging
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,6 +18,12 @@ MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 STILL_SUFFIXES = (*IMAGE_SUFFIXES, ".heic", ".heif")
 """With those that are refused by name: taken for a video, a phone's HEIC would give one tile of the photograph."""
+
+DEFAULT_SIZE_PX = (1280, 720)
+DEFAULT_RATE_HZ = 30.0
+FIRST_FRAME_S = 8.0
+STALL_S = 2.0
+"""A camera that gives nothing for this long is lost."""
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -35,12 +42,14 @@ class SourceSettings:
     exposure_ms: float | None = None
     rotation_deg: int = 0
     """Clockwise, on top of any rotation that a file asks for."""
+    decoding_threads: int | None = None
+    """For a video. By default they follow the size of its pictures."""
 
     def __post_init__(self) -> None:
         if self.rotation_deg not in (0, *_TURNS):
             raise GazelineError(f"rotation must be 0, 90, 180 or 270, not {self.rotation_deg}")
         for name, value in ("rate", self.rate_hz), ("exposure", self.exposure_ms):
-            if value is not None and not value > 0:
+            if value is not None and not 0 < value < math.inf:
                 raise GazelineError(f"{name} must be more than 0, not {value}")
 
 
@@ -65,6 +74,10 @@ class Source(ABC):
     """None where `seek` does nothing."""
     paths: tuple[Path, ...] = ()
     """The files that it reads."""
+    rate_hz: float | None = None
+    """How many pictures a camera has lately taken each second, whether or not they were all read."""
+    trouble: str = ""
+    """Why nothing can be seen in a camera's pictures at the moment, as advice to the user."""
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -9,8 +9,8 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from gazeline.errors import GazelineError
-from gazeline.sources.camera_file import Lens
 from gazeline.sources.frame import Frame
+from gazeline.sources.lens import Lens
 from gazeline.sources.source import DEFAULT_SETTINGS, Source, SourceSettings, check_file, check_size, rotate
 
 _USUAL_RATE_HZ = 30
@@ -33,7 +33,8 @@ class Video(Source):
         super().__init__(path.name)
         self.paths = (path,)
         self._path, self._rotation_deg, self._lens = path, settings.rotation_deg, Lens(settings.camera_file)
-        self._container, self._stream = _open(path)
+        self._threads = settings.decoding_threads
+        self._container, self._stream = _open(path, self._threads)
         self._converter = VideoReformatter()
         self._start_s = 0.0
         stream = self._stream
@@ -60,7 +61,7 @@ class Video(Source):
         self._start_s = max(0.0, min(time_s, self.duration_s or time_s))
         # Opening it again is the one way back that every format has.
         self._container.close()
-        self._container, self._stream = _open(self._path)
+        self._container, self._stream = _open(self._path, self._threads)
         # A transport stream has no index, and lands on the key frame after the time asked for.
         from_s = self._start_s - _KEY_FRAMES_APART_S * self._container.format.name.startswith("mpeg")
         if from_s > 0 and self.duration_s:
@@ -144,7 +145,7 @@ class Video(Source):
         return rotate(image, self._rotation_deg - round(picture.rotation / 90) * 90)
 
 
-def _open(path: Path) -> tuple[av.container.InputContainer, av.VideoStream]:
+def _open(path: Path, threads: int | None) -> tuple[av.container.InputContainer, av.VideoStream]:
     check_file(path)
     try:
         # A playlist may name addresses, which FFmpeg would otherwise follow.
@@ -164,5 +165,5 @@ def _open(path: Path) -> tuple[av.container.InputContainer, av.VideoStream]:
         raise
     # Threads decode large pictures beside the tracking, for a twelfth more work. Small ones are not worth it.
     stream.thread_type = "FRAME"
-    stream.codec_context.thread_count = min(max(stream.width * stream.height // _PIXELS_A_THREAD, 1), 4)
+    stream.codec_context.thread_count = threads or min(max(stream.width * stream.height // _PIXELS_A_THREAD, 1), 4)
     return container, stream

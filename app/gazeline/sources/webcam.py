@@ -1,89 +1,97 @@
 """Webcams through OpenCV. A thread empties the driver's queue, so that the frame given is always the newest."""
 
-import os
-import sys
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from concurrent.futures import Future
 from itertools import count
-from math import log2
+from math import isclose
 
 import cv2
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.sources.camera_file import Lens
-from gazeline.sources.clock import now_s
+from gazeline.geometry.camera import Camera
+from gazeline.sources import drivers
 from gazeline.sources.frame import Frame
-from gazeline.sources.source import DEFAULT_SETTINGS, CameraChoice, Source, SourceSettings, rotate
+from gazeline.sources.lens import Lens, lens_file, turned, turned_size
+from gazeline.sources.source import (
+    DEFAULT_RATE_HZ,
+    DEFAULT_SETTINGS,
+    DEFAULT_SIZE_PX,
+    FIRST_FRAME_S,
+    STALL_S,
+    CameraChoice,
+    Source,
+    SourceSettings,
+    rotate,
+)
+from gazeline.sources.watch import CameraWatch
 
-DEFAULT_SIZE_PX = (1280, 720)
-DEFAULT_RATE_HZ = 30.0
-FIRST_FRAME_S = 8.0
-STALL_S = 2.0
-RATE_CHECK_S = 3.0
+PERMISSION_S = 60.0
+RELEASE_S = 5.0
 
-_LOW_RATE_SHARE = 0.7
 _RETRY_S = 0.02
-_BACKENDS = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}
-_BACKEND = _BACKENDS.get(sys.platform, cv2.CAP_ANY)
+_NEAR_ENOUGH = 0.1
+_IN_USE: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+"""By number. DirectShow has one device for the whole process, which a late release would free under its next user."""
 
 
 def list_webcams() -> list[CameraChoice]:
+    return [CameraChoice(str(number), name) for number, name in _names().items() if drivers.DRIVER.can_read(number)]
+
+
+def _names() -> dict[int, str]:
     from cv2_enumerate_cameras import enumerate_cameras
 
-    cameras = sorted(enumerate_cameras(_BACKEND), key=lambda camera: camera.index)
-    return [CameraChoice(str(camera.index), camera.name) for camera in cameras]
+    return dict(sorted((camera.index, camera.name) for camera in enumerate_cameras(drivers.DRIVER.backend)))
 
 
 def ask_for_permission(number: int) -> None:
-    """macOS shows its camera prompt only when the main thread tries to open one."""
-    if sys.platform == "darwin":
-        cv2.VideoCapture(number, _BACKEND).release()
+    """macOS shows its question only when the main thread asks, so call this there before opening on another."""
+    drivers.DRIVER.ask_for_permission(number)
 
 
 class Webcam(Source):
-    """Frames are numbered as they are given, and stamped when the driver hands them over."""
+    """Frames are numbered as they are given. Without a camera file, the lens is the one measured for this camera."""
 
     live = True
 
     def __init__(self, number: int, settings: SourceSettings = DEFAULT_SETTINGS) -> None:
-        listed = {camera.spec: camera.name for camera in list_webcams()}
-        super().__init__(listed.get(str(number)) or f"camera {number}")
-        self._settings, self._lens = settings, Lens(settings.camera_file)
-        if self._lens.size_px and not settings.size_px:
-            size_px = self._lens.size_px
-            settings = replace(settings, size_px=size_px[::-1] if settings.rotation_deg % 180 else size_px)
-        self._capture = cv2.VideoCapture(number, _BACKEND)
-        if not self._capture.isOpened():
-            raise GazelineError(_why_not_open(number, listed.get(str(number))))
-        self._refused = _ask_for_mode(self._capture, settings)
+        names = _names()
+        super().__init__(names.get(number) or f"camera {number}")
+        self._number, self._listed, self._settings, self._driver = number, number in names, settings, drivers.DRIVER
+        self._measured = settings.camera_file is None and lens_file(self.name).is_file()
+        self._lens = Lens(lens_file(self.name) if self._measured else settings.camera_file)
+        self._expected_hz = settings.rate_hz
+        self._refused: list[str] = []
         self._changed = threading.Condition()
         self._newest: tuple[int, float, np.ndarray] | None = None
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._read, name="gazeline-webcam", daemon=True)
+        self._wait_for_permission()
+        # DirectShow must be opened and released by one thread, since it starts and ends COM there.
+        opened: Future[None] = Future()
+        self._thread = threading.Thread(target=self._work, args=[opened], name="gazeline-webcam", daemon=True)
         self._thread.start()
+        try:
+            opened.result()
+        except BaseException:
+            self.interrupt()
+            raise
 
     def __iter__(self) -> Iterator[Frame]:
-        wanted_hz, rate_was_low = self._settings.rate_hz or DEFAULT_RATE_HZ, False
+        watch = CameraWatch(self, self._expected_hz)
         for index in count():
             if (newest := self._take(first=index == 0)) is None:
                 return
             captured, time_s, image = newest
-            if index == 0:
-                since_captured, since_s = captured, time_s
-                for refusal in self._refused:
-                    self.notify(f"{self.name} {refusal}")
-            elif time_s - since_s >= RATE_CHECK_S and not rate_was_low:
-                rate_hz = (captured - since_captured) / (time_s - since_s)
-                since_captured, since_s = captured, time_s
-                if rate_was_low := rate_hz < _LOW_RATE_SHARE * wanted_hz:
-                    self.notify(
-                        f"{self.name} gives only {rate_hz:.0f} frames a second. "
-                        "More light, a shorter exposure or a smaller size may help"
-                    )
-            image = rotate(image, self._settings.rotation_deg)
-            yield Frame(index, time_s, image, self._lens.camera_for(image))
+            turned_image = rotate(image, self._settings.rotation_deg)
+            camera = self._measured_camera(image) if self._measured else self._lens.camera_for(turned_image)
+            while self._refused:
+                self.notify(f"{self.name} {self._refused.pop(0)}")
+            frame = Frame(index, time_s, turned_image, camera)
+            watch.see(frame, captured)
+            yield frame
 
     def interrupt(self) -> None:
         with self._changed:
@@ -95,6 +103,13 @@ class Webcam(Source):
         self.interrupt()
         self._thread.join(0.5)
 
+    def _measured_camera(self, image: np.ndarray) -> Camera:
+        size_px = image.shape[1], image.shape[0]
+        if not self._lens.has_shape(size_px):  # such a mode is cut from another part of the sensor
+            self._refused.append("had its lens measured for another shape of picture, so a typical lens is assumed")
+            self._lens = Lens()
+        return turned(self._lens.camera_for(image), size_px, self._settings.rotation_deg)
+
     def _take(self, first: bool) -> tuple[int, float, np.ndarray] | None:
         with self._changed:
             self._changed.wait_for(lambda: self._newest or self._stopping.is_set(), FIRST_FRAME_S if first else STALL_S)
@@ -102,66 +117,85 @@ class Webcam(Source):
         if self._stopping.is_set():
             return None
         if newest is None and first:
-            raise GazelineError(f"{self.name} gives no picture. Another program may be using it")
+            raise GazelineError(self._unreadable() or f"{self.name} gives no picture. Another program may be using it")
         if newest is None:
             raise GazelineError(f"{self.name} has stopped giving pictures. It may have been unplugged")
         return newest
 
-    def _read(self) -> None:
-        captured = 0
+    def _wait_for_permission(self) -> None:
+        self._driver.ask_for_permission(self._number)
+        for _ in range(round(PERMISSION_S / _RETRY_S)):
+            if not (self._listed and self._driver.awaits_permission()):
+                return
+            self._stopping.wait(_RETRY_S)
+
+    def _work(self, opened: Future[None]) -> None:
+        in_use, capture = _IN_USE[self._number], None
+        if not in_use.acquire(timeout=RELEASE_S):
+            opened.set_exception(GazelineError(f"{self.name} is still in use by this program"))
+            return
+        try:
+            capture = cv2.VideoCapture(self._number, self._driver.backend)
+            self._set_up(capture)
+        except Exception as error:
+            opened.set_exception(error)
+        else:
+            opened.set_result(None)
+            self._read(capture)
+            if self._settings.exposure_ms:
+                self._driver.free_exposure(capture)
+        finally:
+            if capture is not None:
+                capture.release()
+            in_use.release()
+
+    def _set_up(self, capture: cv2.VideoCapture) -> None:
+        """Asks for the mode, and notes what the user chose and the camera refused."""
+        if not capture.isOpened() and not self._listed:
+            raise GazelineError(f"there is no camera {self._number}")
+        if not capture.isOpened():
+            raise GazelineError(self._unreadable() or self._driver.why_not_open(self._number, self.name))
+        settings = self._settings
+        size_px = settings.size_px or DEFAULT_SIZE_PX
+        if self._lens.size_px and not settings.size_px:
+            size_px = turned_size(self._lens.size_px, 0 if self._measured else settings.rotation_deg)
+        given_hz = self._driver.ask_for_mode(capture, size_px, settings.rate_hz or DEFAULT_RATE_HZ)
+        given_px = round(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        if settings.size_px and given_px != size_px:
+            self._refused.append("has no {}×{} mode and gives {}×{}".format(*size_px, *given_px))
+        if settings.rate_hz and given_hz and not isclose(given_hz, settings.rate_hz, rel_tol=_NEAR_ENOUGH):
+            self._refused.append(f"gives {given_hz:.0f} frames a second at this size, not {settings.rate_hz:g}")
+            self._expected_hz = given_hz
+        if settings.exposure_ms:
+            given_ms = self._driver.fix_exposure(capture, settings.exposure_ms)
+            if given_ms is None:
+                self._refused.append(f"does not let its exposure be set to {settings.exposure_ms:g} ms")
+            elif not isclose(given_ms, settings.exposure_ms, rel_tol=_NEAR_ENOUGH):
+                self._refused.append(f"has no exposure of {settings.exposure_ms:g} ms and uses {given_ms:.3g} ms")
+
+    def _unreadable(self) -> str | None:
+        if self._driver.can_read(self._number):
+            return None
+        return f"camera {self._number} ({self.name}) gives only depth or raw data. `gazeline info` lists the others"
+
+    def _read(self, capture: cv2.VideoCapture) -> None:
+        captured, last_s = 0, -float("inf")
         while not self._stopping.is_set():
             try:
-                grabbed, time_s = self._capture.grab(), now_s()
-                image = self._capture.retrieve()[1] if grabbed else None
+                image, time_s = self._driver.read(capture)
             except cv2.error:
                 image = None
-            if image is None or not image.size or image.dtype != np.uint8 or image.shape[2:] != (3,):
+            if image is None or not _is_picture(image):
                 self._stopping.wait(_RETRY_S)
                 continue
-            captured += 1
+            if image.ndim == 2:
+                image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+            captured, last_s = captured + 1, max(time_s, last_s + 1e-6)
             with self._changed:
-                self._newest = captured, time_s, image
+                self._newest = captured, last_s, image
                 self._changed.notify_all()
-        if self._settings.exposure_ms:
-            # A camera keeps its exposure for the next program.
-            self._capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, 3 if _BACKEND == cv2.CAP_V4L2 else 1)
-        self._capture.release()
 
 
-def _ask_for_mode(capture: cv2.VideoCapture, settings: SourceSettings) -> list[str]:
-    """Returns what the user chose and the camera refused."""
-    width_px, height_px = settings.size_px or DEFAULT_SIZE_PX
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, width_px)
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height_px)
-    # Uncompressed 720p does not fit through USB 2 at 30 frames a second. V4L2 forgets the rate when the format
-    # changes and DirectShow forgets the format when the rate does, so the format is asked for on both sides.
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FPS, settings.rate_hz or DEFAULT_RATE_HZ)
-    if _BACKEND == cv2.CAP_DSHOW:
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    refused = []
-    given_px = round(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), round(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    if settings.size_px and given_px != settings.size_px:
-        refused.append(f"has no {width_px}×{height_px} mode and gives {given_px[0]}×{given_px[1]}")
-    if settings.exposure_ms and not _set_exposure(capture, settings.exposure_ms):
-        refused.append("does not let its exposure be set")
-    return refused
-
-
-def _set_exposure(capture: cv2.VideoCapture, exposure_ms: float) -> bool:
-    if _BACKEND == cv2.CAP_V4L2:
-        capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, 1)
-        return capture.set(cv2.CAP_PROP_EXPOSURE, round(exposure_ms * 10))
-    return capture.set(cv2.CAP_PROP_EXPOSURE, round(log2(exposure_ms / 1000)))
-
-
-def _why_not_open(number: int, name: str | None) -> str:
-    if name is None:
-        return f"there is no camera {number}"
-    if _BACKEND != cv2.CAP_V4L2:
-        return (
-            f"{name} does not open. Close other programs that use it, and allow camera access in the system's settings"
-        )
-    if not os.access(f"/dev/video{number}", os.R_OK | os.W_OK):
-        return f"permission to use {name} was denied. Add yourself to the group `video`, then log in again"
-    return f"{name} is busy. Close other programs that use it"
+def _is_picture(image: np.ndarray) -> bool:
+    """Grey or colour. A single row is a buffer that was not decoded."""
+    return image.dtype == np.uint8 and image.ndim > 1 and min(image.shape[:2]) > 1 and image.shape[2:] in ((), (3,))

@@ -17,11 +17,11 @@ def test_with_no_camera_the_marked_demo_loops_until_one_is_plugged_in(open_windo
     assert window.view.demo_sign.isVisible() and "no camera" in window.view.demo_sign.text()
     indices = []
     window.host.tracked.connect(lambda tracked: indices.append(tracked.frame.index))
-    window.player.loop.seek(window.player.source.duration_s - 0.3)
+    window.host.live.seek(window.player.source.duration_s - 0.3)
     until(lambda: (np.diff(indices) < 0).any())
 
     webcam.plugged = True
-    until(lambda: window.host.live and window.view.tracked)
+    until(lambda: window.host.has_camera and window.view.tracked)
     assert window.windowTitle() == "Desk camera – Gazeline"
     assert not window.view.demo_sign.isVisible()
     blue, _, red = shown_picture(window)[5, 5]

@@ -1,44 +1,86 @@
 """`gazeline info`."""
 
-import platform
 from collections.abc import Iterator
+from typing import Annotated
+from urllib.parse import unquote
 
-from gazeline import __version__
+from typer import Option
+
 from gazeline.cli import options
+from gazeline.cli.console import say
+from gazeline.errors import GazelineError, describe
 
-_LIBRARIES = ("onnxruntime", "onnxruntime-gpu", "opencv-python-headless", "av", "numpy", "PySide6-Essentials")
 _EXTRAS = {"realsense": "pyrealsense2", "lsl": "pylsl", "train": "lightning"}
 
 
-def info(model: options.ModelOption = "auto", device: options.DeviceOption = "auto") -> None:
-    """Show versions, cameras, the device really in use, models, and where profiles live."""
+@options.grouped
+def info(
+    source: options.OptionalSourceArgument = None,
+    check: Annotated[
+        bool, Option("--check", help="Try a camera, the first unless named, for five seconds, and say what to change.")
+    ] = False,
+    model: options.ModelOption = "auto",
+    device: options.DeviceOption = "auto",
+    *,
+    camera: options.Camera,
+) -> None:
+    """Show versions, cameras, the device really in use, models, and where things are kept. Or check a camera."""
     from gazeline.calibration.store import profile_names
+    from gazeline.checkup import as_text, version, versions
     from gazeline.gaze.loading import load_model
-    from gazeline.sources import list_cameras
+    from gazeline.sources.lens import lenses_dir
     from gazeline.storage.folders import profiles_dir
 
+    if check:
+        _check(source, model, device, camera)
+        return
+    if source or camera != options.Camera():
+        raise GazelineError("a source and the camera's options need --check")
     in_use = load_model(model, device)
-    sections = {
-        "Gazeline": [f"{__version__} on Python {platform.python_version()}, {platform.platform()}"],
-        "Libraries": [f"{name} {version}" for name in _LIBRARIES if (version := _version(name))],
-        "Extras": [f"{extra}: {'installed' if _version(name) else 'not installed'}" for extra, name in _EXTRAS.items()],
+    sections = versions() | {
+        "Extras": [f"{extra}: {'installed' if version(name) else 'not installed'}" for extra, name in _EXTRAS.items()],
         "Device": [in_use.device],
         "Gaze model": [f"{in_use.name} ({in_use.fingerprint})"],
         "Models": list(_shipped_models()),
-        "Cameras": [f"{camera.spec}: {camera.name}" for camera in list_cameras()] or ["none found"],
+        "Cameras": _cameras(),
+        "Lenses": [f"in {lenses_dir()}", *(unquote(path.stem) for path in sorted(lenses_dir().glob("*.yaml")))],
         "Profiles": [f"in {profiles_dir()}", *profile_names()],
+        "Eye crops": list(_eye_crops()),
     }
-    for title, lines in sections.items():
-        print(f"{title:12}" + f"\n{'':12}".join(lines))
+    print(as_text(sections))
 
 
-def _version(distribution: str) -> str | None:
-    from importlib.metadata import PackageNotFoundError, version
+def _check(spec: str | None, model: str, device: str, camera: options.Camera) -> None:
+    """The report names no person and no folder. It is printed even if the camera fails."""
+    from gazeline.checkup import INSTRUCTION, Checkup, as_text, device_line, versions
+    from gazeline.sources import list_cameras, open_source
+    from gazeline.tracker import Tracker
 
+    settings, tracker = camera.settings(), Tracker(model=model, device=device)
+    notes: list[str] = []
+    sections = versions() | {"Cameras": _cameras()}
     try:
-        return version(distribution)
-    except PackageNotFoundError:
-        return None
+        if not (spec := spec or next((choice.spec for choice in list_cameras()), None)):
+            raise GazelineError("no camera was found. Plug one in, and see that the system's settings allow it")
+        with open_source(spec, settings) as source:
+            source.notify, checkup = notes.append, Checkup(source)
+            if source.live:
+                say(INSTRUCTION)
+            tracker.begin(source)
+            for frame in source:
+                checkup.add(tracker.track(frame))
+                if checkup.done:
+                    break
+    except GazelineError as error:
+        print(as_text(sections | {"Device": [device_line(tracker.model)], "Failure": [describe(error)]}))
+        raise
+    print(as_text(sections | ({"Notes": notes} if notes else {}) | checkup.report(tracker.model)))
+
+
+def _cameras() -> list[str]:
+    from gazeline.sources import list_cameras
+
+    return [f"{camera.spec}: {camera.name}" for camera in list_cameras()] or ["none found"]
 
 
 def _shipped_models() -> Iterator[str]:
@@ -47,3 +89,12 @@ def _shipped_models() -> Iterator[str]:
     yield f"in {SHIPPED_MODELS}"
     for path in sorted(SHIPPED_MODELS.glob("*.onnx")):
         yield f"{path.name} ({path.stat().st_size / 1e6:.2f} MB)"
+
+
+def _eye_crops() -> Iterator[str]:
+    from gazeline.storage.folders import crops_dir
+
+    yield f"in {crops_dir()}"
+    if folders := [path for path in crops_dir().glob("*") if path.is_dir()]:
+        size_mb = sum(path.stat().st_size for folder in folders for path in folder.glob("*")) / 1e6
+        yield f"{size_mb:.1f} MB, cut by training from {len(folders)} of your folders; safe to delete"

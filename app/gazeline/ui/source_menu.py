@@ -49,7 +49,7 @@ class SourceMenu(QMenu):
         }
         self._lens = Choices(
             "&Lens",
-            {False: "A typical webcam's", True: "From a camera file…"},
+            {False: "Automatic: as measured, or a typical webcam's", True: "From a camera file…"},
             lambda: self.settings.camera_file is not None,
             self._choose_lens,
         )
@@ -81,6 +81,10 @@ class SourceMenu(QMenu):
         else:
             self.name, self.settings = f"Camera {spec}" if is_camera(spec) else Path(str(spec)).absolute().name, given
         self._player.open(DEMO_CLIP if spec is None else spec, self.settings)
+
+    def use_automatic_lens(self) -> None:
+        """This opens the source again, and so takes up a lens that has just been measured or forgotten."""
+        self._change("camera_file", None)
 
     @property
     def waiting_for_camera(self) -> bool:
@@ -144,7 +148,7 @@ class SourceMenu(QMenu):
 
     def _choose_lens(self, from_file: bool) -> None:
         if not from_file:
-            self._change("camera_file", None)
+            self.use_automatic_lens()
         elif name := QFileDialog.getOpenFileName(self.parentWidget(), "Camera file")[0]:
             with self._host.reporting():
                 read_camera(Path(name))

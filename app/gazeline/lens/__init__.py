@@ -1,0 +1,1 @@
+"""Measuring a camera's lens with a checkerboard."""

@@ -1,0 +1,1 @@
+"""Checking the camera, and measuring its lens."""

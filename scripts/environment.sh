@@ -41,14 +41,21 @@ need_packages() {
 
 make_venv() {
     local python
+    if [[ $OSTYPE == darwin* ]] && (($(sw_vers -productVersion | cut -d. -f1) < 14)); then
+        echo "Gazeline needs macOS 14 or newer: PyAV has no build for older ones."
+        return 1
+    fi
     for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
         "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || continue
+        # onnxruntime has no build for Python 3.14 on Intel Macs.
+        [[ $OSTYPE$("$python" -c 'import platform as p; print("", p.machine(), p.python_version())') != darwin*" x86_64 3.14."* ]] ||
+            continue
         "$python" -c 'import ensurepip' 2>/dev/null || need_packages "$(basename "$python")-venv"
         echo "Making an environment in $venv"
         "$python" -m venv "$venv"
         return
     done
-    echo "Gazeline needs Python 3.11 to 3.14. Install it, or set PYTHON to where it is."
+    echo "Gazeline needs Python 3.11 to 3.14 (to 3.13 on an Intel Mac). Install it, or set PYTHON to where it is."
     return 1
 } >&2
 
@@ -76,7 +83,18 @@ install_project() {
 
 # Not every system has wheels for these extras, and the rest works without them.
 install_app() {
-    install_project "[realsense,lsl]" || install_project ""
+    local extra
+    install_project ""
+    for extra in realsense lsl; do
+        pip install --editable ".[$extra]" 2>/dev/null ||
+            echo "Going on without the extra '$extra', which cannot be installed on this system." >&2
+    done
+}
+
+# onnxruntime-gpu is built for CUDA 13, which needs driver 580 and a Turing card (compute capability 7.5).
+has_usable_card() {
+    nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
+        awk -F, '$1 + 0 >= 580 && $2 + 0 >= 7.5 { found = 1 } END { exit !found }'
 }
 
 # The two builds of onnxruntime own the same files, so both have to go before one comes.

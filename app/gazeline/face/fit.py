@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from gazeline.face import canonical, landmarks
 from gazeline.face.view import MIDDLE_PX, FaceView, bounds
 from gazeline.geometry.pose import fit_similarity
+from gazeline.geometry.warp import Warp
 from gazeline.sources.frame import Frame
 
-_RELIEF = 1.2
+RELIEF = 1.2
 """The network draws faces too flat. On rendered heads, this much more depth makes turns come out at true size."""
 
 _CLEAR_PRESENCE, _CLEAR_MISFIT_MM = 0.99, 9.0
@@ -51,6 +51,8 @@ class MeshFit:
     next_view: FaceView
     carried_from: tuple[Sighting, int] | None = None
     """If optical flow made this fit: the network's last answer, and how many frames ago that was."""
+    side_on: bool = False
+    """It is in profile, and its points are the average face's, laid over the detector's five."""
 
     @cached_property
     def origin_mm(self) -> np.ndarray:
@@ -59,6 +61,12 @@ class MeshFit:
     @cached_property
     def distance_mm(self) -> float:
         return math.hypot(*self.origin_mm)
+
+    @cached_property
+    def turn_deg(self) -> float:
+        """How far the nose points past the camera, positive to the view's right."""
+        x, _, z = self.sighting.view.camera_to_view @ self.head_to_camera[:, 2]
+        return math.degrees(math.atan2(-x, z))
 
     @cached_property
     def lid_gaps_mm(self) -> np.ndarray:
@@ -70,10 +78,10 @@ class MeshFit:
         return np.array(bounds(self.landmarks_px))
 
 
-def posed(sighting: Sighting, frame: Frame, view_to_image: np.ndarray) -> MeshFit:
+def posed(sighting: Sighting, frame: Frame, warp: Warp) -> MeshFit:
     view, flat_px = sighting.view, sighting.points_px[:, :2].astype(float)
     # Putting each point on its ray, at the depth that the network gives, undoes the perspective.
-    depths = 1 + sighting.points_px[:, 2].astype(float) * (_RELIEF / view.focal_px)
+    depths = 1 + sighting.points_px[:, 2].astype(float) * (RELIEF / view.focal_px)
     rays = (flat_px - MIDDLE_PX) @ view.camera_to_view[:2] + view.focal_px * view.camera_to_view[2]
     points = rays * depths[:, None]
     px_per_mm, head_to_camera, origin = fit_similarity(canonical.POINTS_MM, points, canonical.RIGIDITY)
@@ -83,7 +91,7 @@ def posed(sighting: Sighting, frame: Frame, view_to_image: np.ndarray) -> MeshFi
     eyes_mm, average_eyes_mm = (_CORNERS_TO_EYES @ each[landmarks.EYE_CORNERS] for each in (points_mm, average_mm))
     eyes_mm *= (np.vecdot(eyes_mm, average_eyes_mm) / np.vecdot(eyes_mm, eyes_mm))[:, None]
 
-    landmarks_px = cv2.perspectiveTransform(flat_px[None], view_to_image)[0]
+    landmarks_px = warp.to_image_px(flat_px)
     height_px, width_px = frame.image.shape[:2]
     inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px[landmarks.EYE_REGION].tolist()]
     return MeshFit(

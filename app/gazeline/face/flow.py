@@ -32,8 +32,8 @@ def carried(fit: MeshFit, frame: Frame) -> MeshFit | None:
     seen, frames = fit.carried_from or (fit.sighting, 0)
     if frames >= MOST_FRAMES or not fit.clear:
         return None
-    to_image = seen.view.to_image(frame.camera)
-    picture = picture_of(frame.image, to_image)
+    warp = seen.view.warp(frame.camera)
+    picture = picture_of(frame.image, warp)
     before, now = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (seen.picture, picture))
     watched_px = np.ascontiguousarray(seen.points_px[_WATCHED, :2])
     moved_px, found, grey_levels = cv2.calcOpticalFlowPyrLK(
@@ -48,5 +48,5 @@ def carried(fit: MeshFit, frame: Frame) -> MeshFit | None:
     if np.abs(amounts @ effects - shifts_px).max() > _MOST_MISS_PX:
         return None
     points_px = (seen.points_px + rows @ (_MOTIONS.T @ amounts).T).astype(np.float32)
-    moved = posed(replace(seen, picture=picture, points_px=points_px), frame, to_image)
+    moved = posed(replace(seen, picture=picture, points_px=points_px), frame, warp)
     return replace(moved, carried_from=(seen, frames + 1))

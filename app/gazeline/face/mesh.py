@@ -37,14 +37,14 @@ class FaceMesh:
         for runs_left in reversed(range(_MOST_RUNS)):
             if not views:
                 break
-            to_images = [view.to_image(frame.camera) for view in views]
-            pictures = np.array([picture_of(frame.image, to_image) for to_image in to_images])
+            warps = [view.warp(frame.camera) for view in views]
+            pictures = np.array([picture_of(frame.image, warp) for warp in warps])
             found = self._network.run(image=pictures)
             sightings = map(Sighting, views, pictures, found["presence"].tolist(), found["points_px"])
             views = []
-            for sighting, to_image in zip(sightings, to_images, strict=True):
+            for sighting, warp in zip(sightings, warps, strict=True):
                 if sighting.presence >= least_presence:
-                    fit = posed(sighting, frame, to_image)
+                    fit = posed(sighting, frame, warp)
                     if runs_left and sighting.view.apart(fit.next_view) > most_apart:
                         views.append(fit.next_view)
                     elif fit.in_frame:

@@ -8,18 +8,17 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-import cv2
 import numpy as np
 
 from gazeline.face import canonical, landmarks
 from gazeline.face.exposure import brightened
 from gazeline.geometry.camera import Camera
-from gazeline.geometry.normalisation import facing_rotation, view_to_image
+from gazeline.geometry.normalisation import facing_rotation
+from gazeline.geometry.warp import Warp
 
 VIEW_PX = 192
 MIDDLE_PX = (VIEW_PX - 1) / 2
 
-_CORNERS_PX = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * VIEW_PX - 0.5
 _FACE_PX = slice(VIEW_PX // 4, VIEW_PX * 3 // 4)
 _MARGIN = 1.5
 """The view's width over the face's, as the mesh was trained."""
@@ -62,15 +61,12 @@ class FaceView:
         shift = math.hypot(turn[0, 2], turn[1, 2]) * self.focal_px / VIEW_PX
         return max(shift, abs(turn[1, 0]) / 2, abs(self.focal_px / other.focal_px - 1) / 2)
 
-    def to_image(self, camera: Camera) -> np.ndarray:
-        """The homography from the view's pixels to the frame's."""
-        rays = (_CORNERS_PX - MIDDLE_PX) / self.focal_px @ self.camera_to_view[:2] + self.camera_to_view[2]
-        return view_to_image(camera, _CORNERS_PX, rays)
+    def warp(self, camera: Camera) -> Warp:
+        return Warp(camera, self.camera_to_view, self.focal_px, (MIDDLE_PX, MIDDLE_PX), (VIEW_PX, VIEW_PX))
 
 
-def picture_of(image: np.ndarray, view_to_image: np.ndarray) -> np.ndarray:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    picture = cv2.warpPerspective(image, view_to_image, (VIEW_PX,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+def picture_of(image: np.ndarray, warp: Warp) -> np.ndarray:
+    picture = warp.picture(image)
     return brightened(picture, picture[_FACE_PX, _FACE_PX])
 
 

@@ -1,10 +1,13 @@
 """A pinhole camera with OpenCV's lens distortion."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import cv2
 import numpy as np
+
+from gazeline.geometry.distortion import Distortion
 
 TYPICAL_DIAGONAL_FOV_DEG = 70.0
 
@@ -29,12 +32,16 @@ class Camera:
 
     def project(self, points_mm: np.ndarray) -> np.ndarray:
         """(N, 3) points in camera axes as (N, 2) pixels."""
+        flat = points_mm / points_mm[:, 2:]
         if self.distortion.any():
-            still = np.zeros(3)
-            return cv2.projectPoints(points_mm.astype(float), still, still, self.matrix, self.distortion)[0][:, 0]
-        return (points_mm / points_mm[:, 2:]) @ self.matrix[:2].T
+            flat[:, :2] = self._distortion.applied(flat[:, :2])
+        return flat @ self.matrix[:2].T
 
     def rays(self, points_px: np.ndarray) -> np.ndarray:
         """(N, 2) pixels as the (N, 3) points at z = 1 that they show."""
-        flat = cv2.undistortPoints(points_px.astype(float)[:, None], self.matrix, self.distortion)[:, 0]
-        return np.column_stack([flat, np.ones(len(flat))])
+        flat = cv2.undistortPoints(points_px.astype(float)[:, None], self.matrix, None)[:, 0]
+        return np.column_stack([self._distortion.undone(flat) if self.distortion.any() else flat, np.ones(len(flat))])
+
+    @cached_property
+    def _distortion(self) -> Distortion:
+        return Distortion(self.distortion)

@@ -12,6 +12,7 @@ import numpy as np
 
 from gazeline.geometry.angles import unit
 from gazeline.geometry.camera import Camera
+from gazeline.geometry.warp import Warp
 
 CROP_SIZE_PX = (208, 128)
 CROP_ORIGIN_PX = np.array([103.5, 55.5])
@@ -28,38 +29,27 @@ def facing_rotation(point_mm: np.ndarray, across: np.ndarray) -> np.ndarray:
     return np.array([[x, y, z], [b * z - c * y, c * x - a * z, a * y - b * x], [a, b, c]])  # np.cross is slow
 
 
-def view_to_image(camera: Camera, corners_px: np.ndarray, corners_mm: np.ndarray) -> np.ndarray:
-    """The homography from a virtual camera's pixels to the frame's, given four of them and what they show.
-
-    Over one face, it also stands in well for the lens distortion.
-    """
-    return cv2.getPerspectiveTransform(corners_px.astype(np.float32), camera.project(corners_mm).astype(np.float32))
-
-
 @dataclass(frozen=True, eq=False)
 class Normalisation:
     camera_to_crop: np.ndarray
     """The rotation from camera axes to the virtual camera's."""
-    crop_to_image: np.ndarray
-    """The homography from crop pixels to frame pixels."""
+    warp: Warp
     distance_mm: float
 
     @classmethod
     def facing(cls, camera: Camera, origin_mm: np.ndarray, head_to_camera: np.ndarray) -> Self:
-        camera_to_crop = facing_rotation(origin_mm, head_to_camera[:, 0])
-        corners_mm = origin_mm + (_CORNERS_PX - CROP_ORIGIN_PX) / CROP_PX_PER_MM @ camera_to_crop[:2]
-        crop_to_image = view_to_image(camera, _CORNERS_PX, corners_mm)
-        return cls(camera_to_crop, crop_to_image, float(np.linalg.norm(origin_mm)))
+        to_crop, distance_mm = facing_rotation(origin_mm, head_to_camera[:, 0]), float(np.linalg.norm(origin_mm))
+        warp = Warp(camera, to_crop, CROP_PX_PER_MM * distance_mm, tuple(CROP_ORIGIN_PX), CROP_SIZE_PX)
+        return cls(to_crop, warp, distance_mm)
 
     def to_crop_px(self, points_px: np.ndarray) -> np.ndarray:
         """(N, 2) frame pixels as crop pixels."""
-        return cv2.perspectiveTransform(points_px.astype(float)[None], np.linalg.inv(self.crop_to_image))[0]
+        return self.warp.from_image_px(points_px)
 
     def crop(self, image: np.ndarray) -> np.ndarray:
         """The virtual camera's picture. A large face is averaged down first, so that it does not alias."""
-        outline = cv2.perspectiveTransform(_CORNERS_PX[None], self.crop_to_image)[0]
+        outline = self.warp.to_image_px(_CORNERS_PX)
         shrink = int(np.linalg.norm(outline[1] - outline[0]) / CROP_SIZE_PX[0] + 0.4)
-        crop_to_source = self.crop_to_image
         if shrink > 1:
             left, top = np.maximum(outline.min(0).astype(int) - shrink, 0)
             right, bottom = np.minimum(outline.max(0).astype(int) + 2 * shrink, image.shape[1::-1])
@@ -68,14 +58,13 @@ class Normalisation:
                 region = image[top : top + height * shrink, left : left + width * shrink]
                 image = cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA)
                 half = (shrink - 1) / 2
-                crop_to_source = np.array([[1, 0, -left - half], [0, 1, -top - half], [0, 0, shrink]]) @ crop_to_source
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpPerspective(image, crop_to_source, CROP_SIZE_PX, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+                from_frame = np.array([[1, 0, -left - half], [0, 1, -top - half], [0, 0, shrink]]) / shrink
+                return self.warp.picture(image, from_frame)
+        return self.warp.picture(image)
 
     def crop_depth_mm(self, depth_mm: np.ndarray) -> np.ndarray:
         """How far each crop pixel lies behind the origin, along the virtual camera's axis; NaN where unknown."""
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        z_mm = cv2.warpPerspective(depth_mm, self.crop_to_image, CROP_SIZE_PX, flags=flags).astype(np.float32)
+        z_mm = self.warp.picture(depth_mm, exact=True).astype(np.float32)
         z_mm[z_mm == 0] = np.nan
         # The sensor measures along its own axis; each pixel's ray turns that into the virtual camera's.
         x, y = (

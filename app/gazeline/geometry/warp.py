@@ -1,0 +1,47 @@
+"""The picture that a virtual camera, at the real one's place, takes of a frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from gazeline.geometry.camera import Camera
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    camera: Camera
+    camera_to_view: np.ndarray
+    focal_px: float
+    centre_px: tuple[float, float]
+    size_px: tuple[int, int]
+
+    def to_image_px(self, points_px: np.ndarray) -> np.ndarray:
+        """(N, 2) pixels of the virtual camera as the frame's."""
+        return self.camera.project(points_px @ self._to_rays[:, :2].T + self._to_rays[:, 2])
+
+    def from_image_px(self, points_px: np.ndarray) -> np.ndarray:
+        rays = self.camera.rays(points_px) @ self.camera_to_view.T
+        return rays[:, :2] / rays[:, 2:] * self.focal_px + self.centre_px
+
+    def picture(self, image: np.ndarray, from_frame: np.ndarray | None = None, exact: bool = False) -> np.ndarray:
+        """`from_frame` maps the frame's pixels to those of an `image` that was cut or shrunk from it.
+
+        With `exact`, as for depth, pixels are never blended, and those outside the image are 0.
+        """
+        matrix = self.camera.matrix if from_frame is None else from_frame @ self.camera.matrix
+        blend, border = (cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) if exact else (cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+        if not self.camera.distortion.any():
+            flags = blend | cv2.WARP_INVERSE_MAP
+            return cv2.warpPerspective(image, matrix @ self._to_rays, self.size_px, flags=flags, borderMode=border)
+        from_rays = np.linalg.inv(self._to_rays)
+        maps = cv2.initUndistortRectifyMap(
+            matrix, self.camera.distortion, from_rays, np.eye(3), self.size_px, cv2.CV_32FC1
+        )
+        return cv2.remap(image, *maps, blend, borderMode=border)
+
+    @cached_property
+    def _to_rays(self) -> np.ndarray:
+        (x_px, y_px), focal_px = self.centre_px, self.focal_px
+        return self.camera_to_view.T @ np.array([[1, 0, -x_px], [0, 1, -y_px], [0, 0, focal_px]]) / focal_px

@@ -8,12 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from gazeline.calibration.camera_identity import CameraIdentity
-from gazeline.calibration.correction import Correction, Corrector, Setup
+from gazeline.calibration.choice import ProfileChoice, Scope
+from gazeline.calibration.correction import Correction, Setup
 from gazeline.calibration.fit import Calibration
 from gazeline.calibration.profile import Profile
-from gazeline.calibration.shots import Display
+from gazeline.calibration.shots import Display, Shot
+from gazeline.calibration.trust import Trust
 from gazeline.face.follower import FaceFollower
 from gazeline.face.observation import Observation
+from gazeline.face.seat import LEANING_BACK, REACH_MM
 from gazeline.gaze.estimate import Estimate, GazeModel
 from gazeline.gaze.loading import ModelChoice
 from gazeline.gaze.smoothing import Smoother
@@ -22,6 +25,9 @@ from gazeline.geometry.angles import head_angles_rad
 from gazeline.sample import GazeSample, Status
 from gazeline.sources.frame import Frame
 from gazeline.sources.source import Source
+
+_BY_HEAD_DEG = 25.0
+"""The error of the head's direction as the gaze of a face in profile, whose eyes cannot be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +39,17 @@ class TrackedFace:
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
-    """One frame, the faces in it with the main person first, and what they were tracked with."""
+    """One frame, the faces in it with the user first, and what they were tracked with."""
 
     frame: Frame
     faces: tuple[TrackedFace, ...]
     model: GazeModel | None = None
     correction: Correction | None = None
     smoothing: float = 0.0
+    user_id: int | None = None
+    """The face_id of whoever has the seat, in view or not. A profile applies to them alone."""
+    needs_check: bool = False
+    """The profile may not suit them: they took an empty seat, or the camera moved, and no check has passed since."""
 
     @property
     def samples(self) -> tuple[GazeSample, ...]:
@@ -75,7 +85,8 @@ class Tracker:
             profile = load_profile(profile)
         self._follower = FaceFollower(options.max_faces, options.threads)
         self._smoother = Smoother(options.smoothing)
-        self._reopening = Reopening()
+        self._reopening, self._trust = Reopening(), Trust()
+        self._source: Source | None = None
         self._models = ModelChoice(options.model, options.device, options.threads)
         self.profile = profile
         self.camera_name = ""
@@ -84,27 +95,50 @@ class Tracker:
         """The connected monitors, where they are known."""
 
     def begin(self, source: Source) -> None:
-        """Get ready for a new source's frames."""
-        self.reset()
-        self.camera_name = source.name if source.live else ""
+        """Get ready for a source's frames. A camera that was lost and is back goes on counting its faces."""
+        if not (source.live and source.name == self.camera_name):
+            self.reset()
+        self.camera_name, self._source = source.name if source.live else "", source
 
     def track(self, frame: Frame) -> Tracked:
-        if profile := self.profile:
-            frame = profile.camera.lent_to(frame, self.camera_name)
+        choice = self._applied()
+        self._follower.reach_mm = max(REACH_MM, LEANING_BACK * choice.distance_mm if choice else 0)
+        if choice:
+            frame = choice.profile.camera.lent_to(frame, self.camera_name)
         return self.from_observations(frame, self._follower.observe(frame))
 
     def from_observations(
         self, frame: Frame, observations: Sequence[Observation], setup: Setup | None = None
     ) -> Tracked:
         """The steps after the face stage. The profile applies to no onlooker."""
-        model, corrector, faces = self._models.for_frame(frame), self._corrector, []
-        correction = corrector.correction(model, setup or self.setup(frame)) if corrector else None
+        model, trust, choice, faces = self._models.for_frame(frame), self._trust, self._applied(), []
+        trust.update(frame, observations, watch_camera=choice is not None and setup is None)
+        correction = choice.correction(model, setup or self.setup(frame), trust.user_id) if choice else None
+        needs_check = correction is not None and trust.needs_check
+        doubted = needs_check or (correction is not None and correction.other_camera)
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
             calibration = correction.calibration if correction and not observation.onlooker else None
             status = status_of(observation, estimate, calibration.eye if calibration else "both")
             status = self._reopening.doubted(status, observation)
-            faces.append(TrackedFace(observation, estimate, _sample(frame, observation, estimate, status, calibration)))
-        return Tracked(frame, tuple(faces), model, correction, self.smoothing).smoothed(self._smoother)
+            sample = _sample(frame, observation, estimate, status, calibration, doubted)
+            faces.append(TrackedFace(observation, estimate, sample))
+        tracked = Tracked(frame, tuple(faces), model, correction, self.smoothing, trust.user_id, needs_check)
+        return tracked.smoothed(self._smoother)
+
+    def check_passed(self, face_id: int | None) -> None:
+        """That face has looked at a known point, and the profile put its gaze there."""
+        if face_id is not None:
+            self._trust.check_passed(face_id)
+            self._follower.confirmed_id = face_id
+
+    def use_drift(self, shots: Sequence[Shot]) -> None:
+        """Shift the gaze so that these shots land on their points, until the user or the profile changes."""
+        if choice := self._choice:
+            choice.use_drift(shots)
+
+    def _applied(self) -> ProfileChoice | None:
+        choice = self._choice
+        return choice if choice and choice.applies_to(self._source) else None
 
     def setup(self, frame: Frame) -> Setup:
         return Setup(CameraIdentity.of(frame, self.camera_name), self.displays)
@@ -113,7 +147,7 @@ class Tracker:
         """Forget earlier frames, after a cut or a seek."""
         self._follower.reset()
         self._smoother.reset()
-        self._reopening = Reopening()
+        self._reopening, self._trust = Reopening(), Trust()
         self._models.reset()
 
     def use_model(self, model: str | Path) -> None:
@@ -132,13 +166,16 @@ class Tracker:
 
     @property
     def profile(self) -> Profile | None:
-        """Setting it gives it to whoever is the main person at that moment."""
-        return self._corrector.profile if self._corrector else None
+        """The one that is chosen. A result's `correction` tells whether it was applied."""
+        return choice.profile if (choice := self._choice) else None
 
     @profile.setter
     def profile(self, profile: Profile | None) -> None:
-        self._corrector = Corrector(profile) if profile else None
-        self._follower.adopt_main_person()
+        self.use_profile(profile)
+
+    def use_profile(self, profile: Profile | None, scope: Scope | None = None) -> None:
+        """Choose a profile for every source, or only for those that `scope` accepts."""
+        self._choice = ProfileChoice(profile, scope) if profile else None
 
     @property
     def smoothing(self) -> float:
@@ -156,18 +193,14 @@ class Tracker:
     def max_faces(self, count: int) -> None:
         self._follower.max_faces = count
 
-    @property
-    def hold_person(self) -> bool:
-        """While True, as during a recording, nobody takes the main person's place."""
-        return self._follower.hold_person
-
-    @hold_person.setter
-    def hold_person(self, hold: bool) -> None:
-        self._follower.hold_person = hold
-
 
 def _sample(
-    frame: Frame, observation: Observation, estimate: Estimate, status: Status, calibration: Calibration | None
+    frame: Frame,
+    observation: Observation,
+    estimate: Estimate,
+    status: Status,
+    calibration: Calibration | None,
+    doubted: bool,
 ) -> GazeSample:
     origin_mm = observation.origin_mm
     x_mm, y_mm, z_mm = origin_mm.tolist()
@@ -195,8 +228,12 @@ def _sample(
     if calibration:
         gaze = calibration.apply(observation, estimate)
         direction, uncertainty_deg, screen_px = gaze.direction, gaze.uncertainty_deg, gaze.screen_px
+        if doubted:
+            uncertainty_deg = max(uncertainty_deg, estimate.uncertainty_deg)
         if screen := calibration.screen:
             sample = replace(sample, screen_width_px=screen.size_px[0], screen_height_px=screen.size_px[1])
+    if observation.side_on:
+        direction, uncertainty_deg, screen_px = -observation.head_to_camera[:, 2], _BY_HEAD_DEG, None
     if sample.status == "blink":
         return sample
     if sample.status == "unsure":

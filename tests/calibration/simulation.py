@@ -56,10 +56,11 @@ class Model:
 
 def simulated_tracker():
     """A real Tracker without its networks. Give it a User's observations."""
-    with mock.patch("gazeline.tracker.FaceFollower") as follower:
-        follower.return_value.hold_person = False
-        with mock.patch("gazeline.gaze.loading.load_model", return_value=Model()):
-            return Tracker("eye")
+    with (
+        mock.patch("gazeline.tracker.FaceFollower"),
+        mock.patch("gazeline.gaze.loading.load_model", return_value=Model()),
+    ):
+        return Tracker("eye")
 
 
 @dataclass

@@ -19,7 +19,7 @@ node {
 """
 
 here = Path(__file__).parent
-frame = cv2.VideoCapture(str(here.parents[1] / "assets" / "demo.mp4")).read()[1]
+frame = cv2.VideoCapture(str(here.parent / "glances.mp4")).read()[1]
 tilted = cv2.warpAffine(frame, cv2.getRotationMatrix2D((320, 240), 8, 1), (640, 480))
 picture = cv2.resize(tilted[70:410, 150:490], (192, 192), interpolation=cv2.INTER_AREA)
 mesh = SolutionBase(graph_config=text_format.Parse(GRAPH, CalculatorGraphConfig()), side_inputs={"attention": True})

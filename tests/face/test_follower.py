@@ -5,6 +5,7 @@ from tests.face.scenes import eyes_px, film, first_image, ids, scene
 
 from gazeline.errors import GazelineError
 from gazeline.face.follower import FaceFollower
+from gazeline.sources.frame import Frame
 
 
 @pytest.mark.parametrize("speed_px_s", [20, 300], ids=["slowly", "quickly"])
@@ -65,9 +66,9 @@ def test_the_main_person_keeps_their_id_when_someone_walks_past_in_front(woman, 
     assert ids(frames, 2.2) == {(0,)}
 
 
-def test_a_clearly_nearer_face_takes_over_after_a_second_but_stays_an_onlooker(woman, man):
+def test_in_the_background_a_clearly_nearer_face_comes_first_after_a_second(woman, man):
     def image_at(time_s):
-        return scene((woman, 150, 240, 130), *[(man, 450, 240, 190)] * (time_s > 0.6))
+        return scene((woman, 150, 240, 50), *[(man, 450, 240, 68)] * (time_s > 0.6))
 
     frames = film(FaceFollower(), image_at, 2.4)
     assert ids(frames, 0, 1.6) == {(0,)}
@@ -82,15 +83,17 @@ def test_a_slightly_nearer_face_does_not_take_over(woman, man):
     assert ids(film(FaceFollower(), image_at, 2.2)) == {(0,)}
 
 
-def test_a_held_person_gives_way_to_nobody_and_is_known_again_later(woman, man):
+def test_a_seated_user_gives_way_to_nobody_and_gets_the_seat_back_from_a_nearer_onlooker(woman, man):
     def image_at(time_s):
         return scene(*[(woman, 150, 240, 130)] * (not 2 < time_s < 5), *[(man, 450, 240, 190)] * (time_s > 0.3))
 
-    follower = FaceFollower()
-    follower.hold_person = True
-    frames = film(follower, image_at, 5.7)
-    assert ids(frames, 0, 2) == ids(frames, 5.5) == {(0,)}
-    assert ids(frames, 2.1, 5) == {()}
+    frames = film(FaceFollower(), image_at, 5.7)
+    assert (ids(frames, 0, 2), ids(frames, 2.5, 5), ids(frames, 5.5)) == ({(0,)}, {(1,)}, {(2,)})
+    assert {(face.face_id, face.onlooker) for _, faces in frames for face in faces} == {
+        (0, False),
+        (1, True),
+        (2, False),
+    }
 
 
 def test_a_poster_never_becomes_the_user(woman, man):
@@ -133,6 +136,26 @@ def test_a_change_of_size_midway_keeps_id_and_place(demo_clip):
     frames = film(FaceFollower(), lambda time_s: image if time_s < 0.3 else cv2.resize(image, (960, 720)), 0.6)
     assert ids(frames) == {(0,)}
     assert np.ptp([faces[0].origin_mm for _, faces in frames], axis=0).max() < 6
+
+
+@pytest.mark.parametrize(("rate_hz", "first_lit", "gain"), [(10, 1, 0), (15, 1, 0.02), (24, 0, 0), (60, 1, 0.02)])
+def test_with_every_other_frame_dark_the_lit_ones_find_the_face(woman, rate_hz, first_lit, gain):
+    lit, follower, found = scene((woman, 320, 240, 160)), FaceFollower(), []
+    dark = cv2.add((lit * gain).astype(np.uint8), np.random.default_rng(0).integers(0, 6, lit.shape, np.uint8))
+    for index in range(30):
+        faces = follower.observe(Frame.from_image(lit if index % 2 == first_lit else dark, index / rate_hz))
+        found += [[(face.face_id, face.clear) for face in faces]] * (index % 2 == first_lit)
+    assert found.count([(0, True)]) >= 0.9 * len(found)
+
+
+def test_a_clip_that_cuts_at_every_frame_gives_the_faces_that_stills_do(woman, man):
+    rng, follower, found = np.random.default_rng(0), FaceFollower(), []
+    for index in range(20):
+        place_px, height_px = rng.uniform((110, 110), (530, 370)), rng.uniform(50, 200)
+        image = scene(*[((woman, man)[rng.integers(2)], *place_px, height_px)] * (index % 7 != 3))
+        faces = follower.observe(Frame.from_image(image, index / 30))
+        found += [any(np.hypot(*(eyes_px(face) - place_px)) < 6 for face in faces)] * (index % 7 != 3)
+    assert np.mean(found) >= 0.9
 
 
 @pytest.mark.parametrize("count", [0, -1, 33])

@@ -33,7 +33,10 @@ class Setup:
         """Why the screen's fit does not hold here, if it does not."""
         if (own := profile.display) and not self.display_for(profile):
             return "its screen ({}) is not connected".format("{} {}×{}".format(own.name, *own.size_px).strip())
-        return profile.camera.difference(self.camera) if own and self.camera else None
+        return self.camera_difference(profile)
+
+    def camera_difference(self, profile: Profile) -> str | None:
+        return profile.camera.difference(self.camera) if self.camera else None
 
 
 def complaint(profile: Profile, misfit: str) -> str:
@@ -48,6 +51,8 @@ class Correction:
     display: Display | None
     misfit: str | None
     """Why the screen's fit does not hold. The gaze is then corrected, but has no screen point."""
+    other_camera: bool = False
+    """The frames are not from the profile's camera, so they may well show someone else."""
 
 
 class Corrector:
@@ -59,7 +64,8 @@ class Corrector:
 
     def correction(self, model: GazeModel, setup: Setup) -> Correction:
         display, misfit = setup.display_for(self.profile), setup.misfit(self.profile)
-        if (key := (model.fingerprint, display, misfit)) not in self._made:
+        other_camera = bool(misfit and setup.camera_difference(self.profile))
+        if (key := (model.fingerprint, display, misfit, other_camera)) not in self._made:
             earlier = (each.profile for each in self._made.values() if each.profile.fingerprint == model.fingerprint)
             profile = _for_model(next(earlier, self.profile), model)
             calibration = calibration_of(profile)
@@ -68,7 +74,7 @@ class Corrector:
                 calibration = replace(calibration, screen=None)
             elif display and setup.displays:
                 calibration = calibration.at_resolution(display.size_px)
-            self._made[key] = Correction(profile, calibration, display, misfit)
+            self._made[key] = Correction(profile, calibration, display, misfit, other_camera)
         return self._made[key]
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.shots import Display, Eye, Shot
 from gazeline.geometry.screen import Screen
@@ -35,3 +37,8 @@ class Profile:
     """The latest one-target correction."""
     borrowed_screen: Screen | None = None
     """A guest's: the screen as someone else's profile places it."""
+
+    @property
+    def distance_mm(self) -> float:
+        """How far from the camera its owner sat."""
+        return float(np.median([np.linalg.norm(shot.observation.origin_mm) for shot in self.shots] or [0]))

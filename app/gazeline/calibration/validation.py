@@ -12,6 +12,8 @@ from gazeline.calibration.shots import Shot
 from gazeline.geometry.angles import angle_between_deg
 
 USABLE_DEG = 6.0
+CHECK_DEG = 3.5
+"""A look at one target that lands nearer than this shows that the profile suits the person."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,10 @@ class TargetResult:
     @property
     def error_deg(self) -> float:
         return float(angle_between_deg(self.to_points.mean(0), self.to_target))
+
+    @property
+    def passes_check(self) -> bool:
+        return self.error_deg < CHECK_DEG
 
 
 def accuracy_of(results: Sequence[TargetResult]) -> Accuracy:

@@ -1,6 +1,7 @@
-"""An empty room in which nothing has moved need not be searched again."""
+"""How a frame differs from those before it, which tells when a search for faces is worth its cost."""
 
 import math
+from collections import deque
 
 import cv2
 import numpy as np
@@ -8,21 +9,53 @@ import numpy as np
 from gazeline.face.exposure import brightened
 
 _SAMPLES_PX, _CELLS = (256, 192), (32, 24)
-_LEAST_GREY_LEVELS = 8
+_LEAST_GREY_LEVELS, _ABRUPT_GREY_LEVELS = 8, 20
 _LONGEST_REST_S = 2.0
+_UNLIT_SHARE, _STEADY_SHARE = 0.5, 0.02
 
 
 class ChangeDetector:
-    def __init__(self) -> None:
-        self._cells: np.ndarray = np.empty(0)
-        self._time_s = -math.inf
+    """Give it every frame of a sequence."""
 
-    def changed(self, image: np.ndarray, time_s: float) -> bool:
-        """Whether the picture differs from the last one for which this was True, or that one is too old."""
+    def __init__(self) -> None:
+        self._recent: deque[np.ndarray] = deque(maxlen=3)
+        self._cells_per_px = np.ones(2)
+        self._searched: np.ndarray = np.empty(0)
+        self._searched_s = -math.inf
+
+    def add(self, image: np.ndarray) -> None:
         samples = cv2.resize(image, _SAMPLES_PX, interpolation=cv2.INTER_NEAREST)
-        cells = cv2.resize(samples, _CELLS, interpolation=cv2.INTER_AREA)
-        cells = brightened(cells, cells)
-        if time_s - self._time_s < _LONGEST_REST_S and cv2.absdiff(cells, self._cells).max() < _LEAST_GREY_LEVELS:
+        self._recent.appendleft(cv2.resize(samples, _CELLS, interpolation=cv2.INTER_AREA))
+        self._cells_per_px = np.divide(_CELLS, image.shape[1::-1])
+
+    @property
+    def unlit(self) -> bool:
+        """An infrared camera lights every other frame, and this is one of the rest."""
+        if len(self._recent) < 3 or self._recent[0].mean() >= _UNLIT_SHARE * self._recent[1].mean():
             return False
-        self._cells, self._time_s = cells, time_s
+        return self._differing(2).mean() < _STEADY_SHARE
+
+    def abrupt_share(self, box_px: np.ndarray | None = None) -> float:
+        """How much of the picture, or of a box in it, is unlike both of the two frames before."""
+        if len(self._recent) < 2:
+            return 0.0
+        differing = self._differing(1) & self._differing(-1)
+        if box_px is not None:
+            (left, top), (right, bottom) = (box_px.reshape(2, 2) * self._cells_per_px).clip(0).astype(int)
+            differing = differing[top : bottom + 1, left : right + 1]
+        return float(differing.mean()) if differing.size else 0.0
+
+    def changed_since_search(self, time_s: float) -> bool:
+        """Whether the picture differs from the last one for which this was True, or that one is too old."""
+        cells = brightened(self._recent[0], self._recent[0])
+        if (
+            time_s - self._searched_s < _LONGEST_REST_S
+            and cv2.absdiff(cells, self._searched).max() < _LEAST_GREY_LEVELS
+        ):
+            return False
+        self._searched, self._searched_s = cells, time_s
         return True
+
+    def _differing(self, frames_ago: int) -> np.ndarray:
+        change = cv2.absdiff(self._recent[0], self._recent[frames_ago])
+        return cv2.cvtColor(change, cv2.COLOR_BGR2GRAY) > _ABRUPT_GREY_LEVELS

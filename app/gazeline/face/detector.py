@@ -60,8 +60,13 @@ class FaceDetector:
 
     def score(self, face: np.ndarray) -> float:
         """How likely it is that a square picture is filled by an upright face."""
+        return self.examine(face)[0]
+
+    def examine(self, face: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """That score, the five points and the face's box, in shares of the picture's side."""
         patch = cv2.resize(face, (_OUTPUT_PX, _OUTPUT_PX), interpolation=cv2.INTER_AREA)
-        return self._output.run(image=patch[None])["score"].item()
+        found = self._output.run(image=patch[None])
+        return found["score"].item(), found["points"].reshape(2, 5).T, np.add(found["box"][0], [0, 0, 1, 1])
 
     def _proposals(self, picture: np.ndarray, smallest_px: float) -> tuple[np.ndarray, np.ndarray]:
         height_px, width_px = picture.shape[:2]

@@ -12,13 +12,18 @@ from gazeline.face.mesh import FaceMesh
 from gazeline.face.observation import Observation, observe
 from gazeline.face.people import People
 from gazeline.face.search import FaceSearch
-from gazeline.face.track import FaceTrack
+from gazeline.face.seat import REACH_MM
+from gazeline.face.track import MEMORY_S, FaceTrack
 from gazeline.sources.frame import Frame
 
 MOST_FACES = 32
 
 _SEARCH_EVERY_S = 0.35
-_BLUR_S = 0.15
+_BLUR_S, _FLICKER_FRAMES = 0.15, 2
+_LATE_FRAME = 1.5
+_ARRIVAL_SHARE, _CUT_SHARE, _APPEARED_SHARE = 0.008, 0.15, 0.35
+"""How much changes from one frame to the next: of a picture in which a face may have come, of one that was cut
+to, and of a face that was not there before."""
 _BYSTANDERS_EVERY_S = 1.0
 
 
@@ -27,10 +32,10 @@ class FaceFollower:
 
     def __init__(self, max_faces: int = 1, threads: int = 1) -> None:
         self.max_faces = max_faces
-        self.hold_person = False
+        self.reach_mm = REACH_MM
+        """A face further away than this is background."""
         cv2.setNumThreads(1)  # waking its pool costs more than these small warps do
-        self._mesh = FaceMesh(threads)
-        self._search = FaceSearch(self._mesh, threads)
+        self._search = FaceSearch(FaceMesh(threads), threads)
         self.reset()
 
     @property
@@ -47,33 +52,44 @@ class FaceFollower:
         """Forget everyone."""
         self._people, self._change = People(), ChangeDetector()
         self._time_s = self._searched_s = -math.inf
-
-    def adopt_main_person(self) -> None:
-        """Whoever comes first now is no onlooker any more."""
-        self._people.user = next(iter(self._people.everyone), None)
+        self.confirmed_id: int | None = None
+        """A face that has shown that it is at the screen. It takes the seat, unless someone else holds that."""
 
     def observe(self, frame: Frame) -> list[Observation]:
-        """Up to `max_faces` faces, the main person first."""
+        """Up to `max_faces` faces, the user first."""
         time_s = frame.time_s or 0.0
         if frame.time_s is None or time_s < self._time_s:
             self.reset()
-        self._time_s = math.inf if frame.time_s is None else time_s
-        people, count, hold = self._people, self.max_faces, self.hold_person
+        step_s, self._time_s = time_s - self._time_s, math.inf if frame.time_s is None else time_s
+        people, change, count = self._people, self._change, self.max_faces
+        people.forget(time_s)
+        change.add(frame.image)
 
-        followed = people.first(count, time_s, hold)
-        search = time_s - self._searched_s >= _SEARCH_EVERY_S
-        sought = [person for person in people.everyone if _is_sought(person, person in followed, search, time_s)]
-        fits = self._mesh.follow(frame, [person.fit for person in sought])
+        followed = people.first(count, time_s)
+        # Someone who is about to be forgotten gets a last look.
+        due = time_s - self._searched_s >= _SEARCH_EVERY_S or any(
+            not person.visible and time_s + _LATE_FRAME * step_s - person.seen_s > MEMORY_S
+            for person in people.everyone
+        )
+        sought = [person for person in people.everyone if _is_sought(person, person in followed, due, time_s)]
+        fits = self._search.followed(frame, [person.fit for person in sought])
         lost = len(fits) < sum(person.visible for person in sought)
-        if search or lost:
+        abrupt = change.abrupt_share() if len(fits) < count or lost else 0.0
+        if (due or lost or abrupt > (_CUT_SHARE if fits else _ARRIVAL_SHARE)) and not change.unlit:
             self._searched_s = time_s
             others = [person.fit for person in people.everyone if person.visible and person not in sought]
-            if fits or lost or self._change.changed(frame.image, time_s):
-                fits = self._search.extended(frame, fits, count, others)
-        people.update(fits, sought, time_s, hold)
+            if fits or lost or change.changed_since_search(time_s):
+                # An onlooker who is followed meanwhile must not hide the user's return, however near they are.
+                wanted = count + bool(fits and people.seat.awaited)
+                fits = self._search.extended(
+                    frame, fits, wanted, others, abrupt > (_ARRIVAL_SHARE if lost else _CUT_SHARE)
+                )
+        cut = abrupt > 0 and any(change.abrupt_share(fit.box_px) > _APPEARED_SHARE for fit in fits)
+        people.update(fits, sought, time_s, cut)
+        people.assign_seat(time_s, self.reach_mm, self.confirmed_id)
         return [
-            _observation(frame, person, person is not people.user)
-            for person in people.first(count, time_s, hold)
+            _observation(frame, person, person is not people.seat.user)
+            for person in people.first(count, time_s)
             if person.visible and person.seen_s == time_s
         ]
 
@@ -82,7 +98,7 @@ def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -
     """Whether to spend a run of the mesh on someone in this frame."""
     unseen_s = time_s - person.seen_s
     if not person.visible:
-        return search or unseen_s < _BLUR_S
+        return search or unseen_s < _BLUR_S or person.misses < _FLICKER_FRAMES
     return followed or person.nearer_since_s is not None or (search and unseen_s > _BYSTANDERS_EVERY_S)
 
 
@@ -91,4 +107,4 @@ def _observation(frame: Frame, person: FaceTrack, onlooker: bool) -> Observation
     eyes_mm, head_to_camera = person.depth.corrected(frame, fit)
     corners_px = fit.landmarks_px[landmarks.EYE_CORNERS]
     observation = observe(frame, person.face_id, eyes_mm, head_to_camera, corners_px, fit.landmarks_px)
-    return replace(observation, clear=fit.clear, onlooker=onlooker, lid_shares=person.lid_shares)
+    return replace(observation, clear=fit.clear, side_on=fit.side_on, onlooker=onlooker, lid_shares=person.lid_shares)

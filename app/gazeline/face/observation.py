@@ -35,6 +35,8 @@ class Observation:
     """True for anyone but the user, to whom alone a profile applies."""
     lid_shares: np.ndarray | None = None
     """(2,): the gap between each eye's lids in the mesh, as a share of what it was in the last half second."""
+    side_on: bool = False
+    """True for a face in profile: its pose and landmarks are rough, and its eyes cannot be read."""
 
     @property
     def origin_mm(self) -> np.ndarray:

@@ -8,12 +8,13 @@ from gazeline.face.appearance import Appearance
 from gazeline.face.depth import DepthCorrector
 from gazeline.face.fit import MeshFit
 
-MEMORY_S = 2.5
-"""Two seconds away, and half a second to be found again."""
+MEMORY_S = 2.0
+"""After so long out of sight, nobody can tell who has come back."""
 
 _SAME_PERSON_COST = 1.6
 _GLIMPSE_S = 0.5
 _LIDS_S = 0.5
+_SWAP_S = 0.5
 _MOST_APPEARANCE_COST = 1.25
 _PLACE_COST, _PLACE_MM = 0.4, 60.0
 _DISTANCE_COST, _DISTANCE_SHARE = 0.25, 0.15
@@ -28,7 +29,11 @@ class FaceTrack:
         self.seen_s = time_s
         self.visible = True
         """Whether they were there when last looked for."""
+        self.misses = 0
+        """How many times running they have been looked for in vain."""
+        self.place_kept_until_s = time_s
         self.bystander = False
+        """They have been in view beside a seated user."""
         self.nearer_since_s: float | None = None
         self.depth = DepthCorrector()
         self._clear_s = 0.0
@@ -49,17 +54,22 @@ class FaceTrack:
     def cost(self, fit: MeshFit, appearance: Appearance, time_s: float) -> tuple[float, bool]:
         """How unlike this person a face is, and whether it can be theirs.
 
-        Within MEMORY_S, neither another appearance (a lamp, a hand) nor another place will rule it out alone.
+        Another place does not rule it out alone. Nor does another appearance (a lamp, a hand), unless they have been
+        out of sight for long enough to change places with someone.
         """
         elapsed_s = time_s - self.seen_s
         expected_mm = self.fit.origin_mm + self._velocity_mm_s * min(elapsed_s, _COASTING_S)
         aside_mm = min(_aside_mm(fit.origin_mm, expected_mm), _aside_mm(fit.origin_mm, self.fit.origin_mm) * 2)
         nearer = abs(math.log(fit.distance_mm / self.fit.distance_mm))
         moved = _PLACE_COST * min(aside_mm / _PLACE_MM, 1) + _DISTANCE_COST * min(nearer / _DISTANCE_SHARE, 1)
-        if math.dist(fit.origin_mm, self.fit.origin_mm) > _LEAP_SHARE * fit.distance_mm + _FASTEST_MM_S * elapsed_s:
+        rough = fit.side_on or self.fit.side_on  # Its distance is then little more than a guess.
+        if (
+            aside_mm if rough else math.dist(fit.origin_mm, self.fit.origin_mm)
+        ) > _LEAP_SHARE * fit.distance_mm + _FASTEST_MM_S * elapsed_s:
             moved = _LEAP_COST
         changed = appearance.difference(self._appearance)
-        excused = min(changed, _MOST_APPEARANCE_COST) if elapsed_s < MEMORY_S else changed
+        comparable = self.misses and elapsed_s > _SWAP_S and fit.clear and self.fit.clear
+        excused = changed if comparable else min(changed, _MOST_APPEARANCE_COST)
         return changed + moved + aside_mm / (10 * _PLACE_MM), excused + moved < _SAME_PERSON_COST
 
     def see(self, fit: MeshFit, appearance: Appearance, time_s: float) -> None:
@@ -68,7 +78,7 @@ class FaceTrack:
         self._velocity_mm_s = (self._velocity_mm_s * _VELOCITY_S + moved_mm) / (_VELOCITY_S + elapsed_s)
         self._appearance = self._appearance.towards(appearance, elapsed_s / (elapsed_s + _APPEARANCE_S))
         self._usual_gaps_mm = (self._usual_gaps_mm * _LIDS_S + fit.lid_gaps_mm * elapsed_s) / (_LIDS_S + elapsed_s)
-        self.fit, self.seen_s, self.visible = fit, time_s, True
+        self.fit, self.seen_s, self.visible, self.misses = fit, time_s, True, 0
         self._clear_s += elapsed_s * fit.clear
 
 

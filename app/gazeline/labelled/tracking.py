@@ -55,5 +55,7 @@ class FolderTracker:
             if not seen.continues:
                 self._tracker.reset()
             observations = [seen.observation] if seen.observation else []
+            # Every row shows the subject, also after a gap.
+            self._tracker.check_passed(seen.observation.face_id if seen.observation else None)
             # A recording's set-up is fixed, even where each row is a crop with a camera file of its own.
             yield seen.row, self._tracker.from_observations(seen.frame, observations, Setup())

@@ -21,7 +21,8 @@ def plot(qtbot):
 
 
 def trace(plot, colour):
-    return places_of(pixels(plot)[:, :545], colour.getRgb()[:3])
+    plot.catch_up()
+    return places_of(pixels(plot), colour.getRgb()[:3])
 
 
 def test_yaw_and_pitch_lie_at_their_heights_with_a_gap_where_unsure(plot):

@@ -33,8 +33,8 @@ def switch(parent: QObject, text: str, keys: Sequence[str] = (), icon: str = "")
     return made
 
 
-def remember(host: Host, key: str, toggle: QAction) -> QAction:
-    toggle.setChecked(host.recall(key, False))
+def remember(host: Host, key: str, toggle: QAction, default: bool = False) -> QAction:
+    toggle.setChecked(host.recall(key, default))
     toggle.toggled.connect(partial(host.settings.setValue, key))
     return toggle
 

@@ -3,40 +3,39 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton
 
-import gazeline
 from gazeline.ui.actions import action, literal
+from gazeline.ui.help_menu import HelpMenu
 from gazeline.ui.icons import icon
+from gazeline.ui.keyboard import BUTTON_KEYS, keep_keys
 
 if TYPE_CHECKING:
     from gazeline.ui.window import MainWindow
 
 _ICON_SIZE = QSize(20, 20)
+_SOURCE_NAME_PX = 170
 
 
 def add_menus(window: "MainWindow") -> None:
-    view, help_menu = QMenu("&View", window), QMenu("&Help", window)
-    window.sources.addSeparator()
-    window.sources.addActions([window.transport.play, window.transport.back, window.transport.forward])
-    window.sources.addSeparator()
-    window.sources.addAction(action(window, "&Quit", window.close, ["Ctrl+Q"]))
-    view.addActions(window.view.switches)
-    view.addSeparator()
-    view.addActions([window.full_screen, window.snapshot])
+    """In the order of the work: what is seen, how it is tracked, and what is done with the gaze."""
+    sources, view = window.sources, QMenu("&View", window)
+    sources.addSeparator()
+    sources.addActions([window.transport.play, window.transport.back, window.transport.forward])
+    sources.addSeparator()
+    sources.addAction(action(window, "&Quit", window.close, ["Ctrl+Q"]))
+    for group in (
+        window.view.switches,
+        [window.scene_switch, window.panel_switch],
+        [window.full_screen, window.snapshot],
+    ):
+        view.addActions(group)
+        view.addSeparator()
     window.recorder.insertAction(window.recorder.actions()[1], window.look_action)
-    menus = [
-        window.sources,
-        view,
-        window.tracking,
-        *(each.menu for each in window.features),
-        window.recorder,
-        help_menu,
-    ]
-    help_menu.addAction(action(window, "&Keys", lambda: _tell(window, "Keys", _keys_text(window)), ["F1"]))
-    help_menu.addAction(action(window, "&About Gazeline", lambda: _tell(window, "About Gazeline", _about_text())))
-    for menu in menus:
+    setting_up = [sources, window.camera.menu, view, window.tracking, window.calibration.menu]
+    uses = [window.recorder, *(each.menu for each in window.features if each.menu not in setting_up)]
+    for menu in *setting_up, *uses, HelpMenu(window):
         window.menuBar().addMenu(menu)
         # A hidden menu bar's keys are dead, and it is hidden in full screen.
         window.addActions(keyed_actions(menu))
@@ -47,64 +46,77 @@ def keyed_actions(menu: QMenu) -> list[QAction]:
     return [entry for each in menus for entry in each.actions() if not entry.shortcut().isEmpty()]
 
 
-class ToolBar(QToolBar):
+class ToolBar(QFrame):
+    """The source and the view on the left, what people come for on the right.
+
+    A narrow window loses the view's buttons, which the menu has too, and then the words.
+    """
+
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(movable=False, iconSize=_ICON_SIZE)
-        self.source = _worded(QToolButton())
+        super().__init__()
+        self.setObjectName("tools")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(8, 5, 8, 6)
+        self._row.setSpacing(2)
+        self.source = self._add_menu(window.sources, "Source", "camera", "Choose a camera or a file")
         self.source.setObjectName("source")
-        self.source.setToolTip("Choose a camera or a file")
-        self.source.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.source.setMenu(window.sources)
-        self.addWidget(self.source)
-        self.addAction(window.sources.open_action)
-        self.addSeparator()
-        self.addActions(window.view.switches)
-        self.addSeparator()
-        self.addActions([window.snapshot, window.full_screen])
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
-        window.calibration.calibrate_action.setIcon(icon("calibrate"))
-        window.calibration.calibrate_action.setIconVisibleInMenu(False)
-        # Qt leaves too little room between an icon and its word.
-        window.calibration.calibrate_action.setIconText(" Calibrate")
-        window.look_action.setIconText(" Look")
-        for main in window.calibration.calibrate_action, window.look_action, window.recorder.record:
-            button = _worded(QToolButton())
-            button.setDefaultAction(main)
-            self.addWidget(button)
+        self._add(window.sources.open_action)
+        self._row.addSpacing(10)
+        shown = *window.view.switches, window.scene_switch, window.snapshot, window.full_screen
+        self._view_buttons = [self._add(entry) for entry in shown]
+        self._row.addStretch()
+        self._job_buttons = [
+            self._add(window.calibration.calibrate_action, "Calibrate", "calibrate"),
+            self._add(window.calibration.bubble_action, "Bubble", "bubble"),
+            self._add(window.look_action, "Heat map", "heat map"),
+            self._add_menu(window.pointer.menu, "Pointer", "pointer", "Move the pointer with your eyes or head"),
+            self._add(window.recorder.record),
+        ]
 
     def show_source(self, name: str, camera: bool) -> None:
-        self.source.setText(f" {literal(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 240))}  ▾")
+        shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _SOURCE_NAME_PX)
+        self.source.setText(f" {literal(shown)}  ▾")
+        self.source.setAccessibleDescription(name)
         self.source.setIcon(icon("camera" if camera else "file"))
+        self._fit()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
-def _worded(button: QToolButton) -> QToolButton:
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setIconSize(_ICON_SIZE)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return button
+    def _fit(self) -> None:
+        styles = Qt.ToolButtonStyle
+        for with_view, with_words in (True, True), (False, True), (False, False):
+            for button in self._view_buttons:
+                button.setVisible(with_view)
+            for button in self._job_buttons:
+                button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if with_words else styles.ToolButtonIconOnly)
+            if self._row.sizeHint().width() <= self.width():
+                return
 
+    def _add(self, entry: QAction, words: str = "", icon_name: str = "") -> QToolButton:
+        button = self._add_button(entry.text().replace("&", "").rstrip("…"))
+        if words:
+            # Qt leaves too little room between an icon and its word.
+            entry.setIconText(f" {words}")
+            entry.setIcon(icon(icon_name))
+            entry.setIconVisibleInMenu(False)
+        button.setDefaultAction(entry)
+        entry.changed.connect(lambda: button.setAccessibleName(entry.text().replace("&", "").rstrip("…")))
+        return button
 
-def _keys_text(window: "MainWindow") -> str:
-    keys = {
-        entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText): entry.text().replace("&", "").rstrip("…")
-        for entry in window.actions()
-        if entry not in window.recorder.marks
-    }
-    keys["1 to 9"] = "Set a marker while recording"
-    rows = "".join(f"<tr><td width=120><b>{key}</b></td><td>{text}</td></tr>" for key, text in keys.items())
-    return f"<table cellpadding=2>{rows}</table>"
+    def _add_menu(self, menu: QMenu, words: str, icon_name: str, tip: str) -> QToolButton:
+        button = self._add_button(words)
+        button.setText(f" {words}")
+        button.setIcon(icon(icon_name))
+        button.setToolTip(tip)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setMenu(menu)
+        return button
 
-
-def _about_text() -> str:
-    return (
-        f"Gazeline {gazeline.__version__}\n\nLive 3D gaze from a webcam or a depth camera. Apache License 2.0.\n\n"
-        "Everything runs on this computer. No picture is stored and nothing is sent unless you ask for it."
-    )
-
-
-def _tell(window: QWidget, title: str, text: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=window)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    def _add_button(self, name: str) -> QToolButton:
+        button = QToolButton(iconSize=_ICON_SIZE, accessibleName=name)
+        keep_keys(button, BUTTON_KEYS)
+        self._row.addWidget(button)
+        return button

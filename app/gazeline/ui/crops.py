@@ -3,24 +3,23 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from gazeline.face.observation import Observation
 from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, cut_strip
 from gazeline.ui import theme
-from gazeline.ui.pictures import depth_colours, to_qimage
+from gazeline.ui.pictures import depth_colours, fitted, to_qimage
 
-WIDTH_PX = 248
 CROP_DEPTH_RANGE_MM = (-35, 45)
 
-_GAP_PX = 8
-_FIRST_HEIGHT_PX = 75
+_HEIGHT_PX = 96
+_GAP_PX = 4
 
 
 def eye_patches(observation: Observation) -> list[np.ndarray]:
-    """The right eye first, as it lies in the picture."""
+    """The right eye first."""
     strip, _ = cut_strip(observation)
     return [strip[PATCH_ROWS, columns] for columns in PATCH_COLUMNS]
 
@@ -33,22 +32,18 @@ def face_crops(observation: Observation) -> list[np.ndarray]:
 
 
 class Crops(QWidget):
-    """One or two pictures side by side."""
+    """One picture, or two above each other."""
 
-    def __init__(self, cut: Callable[[Observation], Sequence[np.ndarray]]) -> None:
-        super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setFixedSize(WIDTH_PX, _FIRST_HEIGHT_PX)
+    def __init__(self, name: str, cut: Callable[[Observation], Sequence[np.ndarray]], width_px: int) -> None:
+        super().__init__(accessibleName=name, toolTip=name)
+        self.setFixedSize(width_px, _HEIGHT_PX)
         self.pictures: list[QImage] = []
         self._cut = cut
 
     def show_face(self, observation: Observation | None, mirrored: bool) -> None:
         if observation or self.pictures:
-            step = -1 if mirrored else 1
-            pictures = self._cut(observation)[::step] if observation else []
-            self.pictures = [to_qimage(picture[:, ::step]) for picture in pictures]
-            if self.pictures:
-                self.setFixedHeight(self.pictures[0].height() * self._tile_px() // self.pictures[0].width())
+            pictures = self._cut(observation) if observation else []
+            self.pictures = [to_qimage(picture[:, :: -1 if mirrored else 1]) for picture in pictures]
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -56,8 +51,6 @@ class Crops(QWidget):
             painter.fillRect(self.rect(), theme.PANEL if self.pictures else theme.BACKGROUND)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for place, picture in enumerate(self.pictures):
-                tile = QRect(place * (self._tile_px() + _GAP_PX), 0, self._tile_px(), self.height())
-                painter.drawImage(tile, picture)
-
-    def _tile_px(self) -> int:
-        return (WIDTH_PX + _GAP_PX) // len(self.pictures) - _GAP_PX
+                step_px = (_HEIGHT_PX + _GAP_PX) // len(self.pictures)
+                tile = QRect(0, place * step_px, self.width(), step_px - _GAP_PX)
+                painter.drawImage(fitted(picture.size(), tile), picture)

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QWidget
 from gazeline.sample import GazeSample
 from gazeline.ui import theme
 
-PX_PER_S = 100
+PX_PER_S = 50
 RANGE_DEG = 50
-HEIGHT_PX = 132
+HEIGHT_PX = 124
 
-_KEPT_S = 40.0  # As much as fits across a 4K screen.
+_KEPT_S = 55.0
 _LONGEST_STEP_S = 0.5
 _TICKS_DEG = (-40, -20, 0, 20, 40)
-_TRACES = (("Yaw", theme.ACCENT), ("Pitch", theme.AMBER))
+_COLOURS = (theme.ACCENT, theme.AMBER)
 _PEN_PX = 1.6
 
 
@@ -33,6 +33,8 @@ class Plot(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFixedHeight(HEIGHT_PX)
+        self.setAccessibleName("Plot of the gaze's yaw and pitch")
+        self._end_px = 0
         self.points: deque[tuple[float, tuple[float, float] | None]] = deque()
         """Times, with yaw and pitch in degrees where they are sure."""
 
@@ -41,13 +43,16 @@ class Plot(QWidget):
             self.clear()
         if sample.time_s is None:
             return
-        before_px = self._end_px()
         angles_deg = (sample.yaw_deg or 0.0, sample.pitch_deg or 0.0) if sample.status == "ok" else None
         self.points.append((sample.time_s, angles_deg))
         while self.points[0][0] < sample.time_s - _KEPT_S:
             self.points.popleft()
-        area, shift_px = self._area(), self._end_px() - before_px
-        if len(self.points) == 1 or shift_px >= area.width():
+
+    def catch_up(self) -> None:
+        """Show what has been added."""
+        end_px = round(self.points[-1][0] * PX_PER_S) if self.points else 0
+        area, shift_px, self._end_px = self._area(), end_px - self._end_px, end_px
+        if not 0 <= shift_px < area.width():
             self.update()
         else:
             self.scroll(-shift_px, 0, area)
@@ -68,7 +73,7 @@ class Plot(QWidget):
             for tick_deg in _TICKS_DEG:
                 colour = theme.RAISED if tick_deg else theme.LINE.lighter(130)
                 painter.fillRect(strip.left(), int(y_of(tick_deg)), strip.width(), 1, colour)
-            self._paint_traces(painter, strip.left(), area.right() - 2 - self._end_px())
+            self._paint_traces(painter, strip.left(), area.right() - 2 - self._end_px)
 
     def _paint_traces(self, painter: QPainter, left_px: int, zero_px: int) -> None:
         first_s = (left_px - 2 - zero_px) / PX_PER_S
@@ -80,25 +85,17 @@ class Plot(QWidget):
             if late and early and late_s - early_s <= _LONGEST_STEP_S
         ]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for axis, (_, colour) in enumerate(_TRACES):
+        for axis, colour in enumerate(_COLOURS):
             painter.setPen(QPen(colour, _PEN_PX))
             painter.drawLines([QLineF(x1, y_of(a[axis]), x2, y_of(b[axis])) for x1, a, x2, b in steps])
 
     def _paint_margins(self, painter: QPainter, area: QRect) -> None:
-        painter.fillRect(0, 0, self.width(), 1, theme.LINE)
         painter.setFont(theme.scaled(self.font(), 0.85))
         painter.setPen(theme.MUTED)
         for tick_deg in _TICKS_DEG:
             box = QRect(0, int(y_of(tick_deg)) - 10, area.left() - 8, 20)
             text = f"{tick_deg}°".replace("-", "−")
             painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
-        for row, (name, colour) in enumerate(_TRACES):
-            painter.setPen(colour)
-            box = QRect(area.right() + 10, area.center().y() - 20 + 20 * row, 50, 20)
-            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
 
     def _area(self) -> QRect:
-        return self.rect().adjusted(48, 4, -56, -4)
-
-    def _end_px(self) -> int:
-        return round(self.points[-1][0] * PX_PER_S) if self.points else 0
+        return self.rect().adjusted(40, 4, 0, -4)

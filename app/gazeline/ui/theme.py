@@ -32,6 +32,7 @@ def apply_theme(app: QApplication) -> None:
     palette.setColor(QPalette.ColorRole.Highlight, ACCENT)
     palette.setColor(QPalette.ColorRole.HighlightedText, BACKGROUND)
     palette.setColor(QPalette.ColorRole.PlaceholderText, MUTED)
+    palette.setColor(QPalette.ColorRole.Link, ACCENT)
     for role in (QPalette.ColorRole.Text, QPalette.ColorRole.WindowText, QPalette.ColorRole.ButtonText):
         palette.setColor(role, TEXT)
         palette.setColor(QPalette.ColorGroup.Disabled, role, DISABLED)

@@ -10,6 +10,7 @@ from gazeline.live.live import Result
 from gazeline.ui.actions import action, clock, label
 from gazeline.ui.host import Host
 from gazeline.ui.icons import icon
+from gazeline.ui.keyboard import keep_keys
 from gazeline.ui.player import Player
 
 SKIP_S = 5.0
@@ -39,17 +40,17 @@ class Transport(QFrame):
         self.slider.setAccessibleName("Position")
         self.slider.valueChanged.connect(lambda position_ms: host.live.seek(position_ms / 1000))
         self.time = label(role="muted")
-        button = QToolButton()
+        button = QToolButton(accessibleName="Play or pause")
         button.setDefaultAction(self.play)
         row = QHBoxLayout(self)
-        row.setContentsMargins(10, 4, 16, 4)
+        row.setContentsMargins(10, 1, 16, 1)
         row.setSpacing(12)
         row.addWidget(button)
         row.addWidget(self.slider, 1)
         row.addWidget(self.time)
         row.addStretch()
         for control in button, self.slider:
-            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            keep_keys(control)
         player.result.connect(self._follow)
         player.changed.connect(self.refresh)
 

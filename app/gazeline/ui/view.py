@@ -26,17 +26,19 @@ class View(QWidget):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(520, 240)
+        self.setMinimumSize(360, 180)
+        self.setAccessibleName("Picture with the gaze")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.tracked: Tracked | None = None
         self._host = host
         self._captured_s: float | None = None
         self._face_seen_s = 0.0
         self._area = QRect()
 
-        self.mirror = switch(self, "&Mirror", ["M"], "mirror")
+        self.mirror = switch(self, "&Mirror the picture", ["M"], "mirror")
         self.head_axes = remember(host, "view/head_axes", switch(self, "&Head axes", ["H"], "axes"))
         self.mesh = remember(host, "view/mesh", switch(self, "Face m&esh", ["N"], "mesh"))
-        self.depth_view = switch(self, "&Depth", ["P"], "depth")
+        self.depth_view = switch(self, "&Depth image", ["P"], "depth")
         self.depth_view.setEnabled(False)
         self.switches: list[QAction] = [self.mirror, self.head_axes, self.mesh, self.depth_view]
         for toggle in self.switches:

@@ -1,6 +1,7 @@
 """What the Open Gaze and WebSocket servers share: a thread of their own, and a queue for each client."""
 
 import asyncio
+import logging
 import os
 import re
 import socket
@@ -69,17 +70,25 @@ class Client:
 
 
 class Server(ABC):
-    """A Sink that listens from when it is made until it is closed."""
+    """A Sink that listens from when it is made until it is closed.
+
+    One that is `held` has its port, but answers nobody until the first frame or `wait_for_client`. By then its owner
+    has made the recording that an eager client's first marker belongs in.
+    """
 
     name: ClassVar[str]
     drops_oldest = True
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, held: bool = False) -> None:
         self.clients: tuple[Client, ...] = ()
         """Who is connected. Any thread may read it."""
         self.on_change: Callable[[], None] = lambda: None
         """Called on the server's thread when a client comes or goes."""
-        self._ready = threading.Event()
+        self.warn: Callable[[str], None] = logging.getLogger(__name__).warning
+        """Tells the user, from any thread, why a client gets nothing."""
+        self._ready, self._released = threading.Event(), threading.Event()
+        if not held:
+            self._released.set()
         self._closing = asyncio.Event()
         self._transports: WeakSet[asyncio.WriteTransport] = WeakSet()
         listener = self._bind(address)
@@ -90,14 +99,20 @@ class Server(ABC):
 
     def wait_for_client(self, timeout_s: float) -> bool:
         """Whether a client has asked for data by then."""
+        self._released.set()
         return self._ready.wait(timeout_s)
 
+    def write(self, tracked: "Tracked") -> None:
+        self._released.set()
+        self._take(tracked)
+
     def close(self) -> None:
+        self._released.set()
         self._soon(self._closing.set)
         self._thread.join()
 
     @abstractmethod
-    def write(self, tracked: "Tracked") -> None:
+    def _take(self, tracked: "Tracked") -> None:
         """Hand a frame's messages to the server's thread with `_soon`."""
 
     @abstractmethod
@@ -137,6 +152,7 @@ class Server(ABC):
             raise GazelineError(f"{self.name} cannot listen on {address}: {cause}") from None
 
     def _run(self, listener: socket.socket) -> None:
+        self._released.wait()
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._serve(listener))
 

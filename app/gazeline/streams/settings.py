@@ -28,33 +28,39 @@ class StreamSettings:
         return bool(self.open_gaze or self.websocket or self.opentrack)
 
     def start(self, live: "Live") -> "list[Server]":
-        """Add the streams to `live`, which closes them. Gives those that clients connect to."""
+        """Add the streams to `live`, which closes them. Gives the servers, held until it is ready for markers."""
         servers: list[Server] = []
         if self.open_gaze:
-            servers.append(start_open_gaze(live, self.open_gaze))
+            servers.append(start_open_gaze(live, self.open_gaze, held=True))
         if self.websocket:
-            servers.append(start_websocket(live, self.websocket, self.allowed_origins))
+            servers.append(start_websocket(live, self.websocket, self.allowed_origins, held=True))
         if self.opentrack:
             start_opentrack(live, self.opentrack, self.opentrack_gaze_share or 0.0)
         return servers
 
 
 def start_open_gaze(
-    live: "Live", address: Address, calibrator: "Calibrator | None" = None, screen_px: tuple[int, int] | None = None
+    live: "Live",
+    address: Address,
+    calibrator: "Calibrator | None" = None,
+    screen_px: tuple[int, int] | None = None,
+    held: bool = False,
 ) -> "OpenGazeServer":
     """`screen_px` is the screen's size until a profile tells it."""
     from gazeline.streams.open_gaze.server import OpenGazeServer
 
     display = live.profile and live.profile.display
-    server = OpenGazeServer(address, live.mark, calibrator, display.size_px if display else screen_px)
+    server = OpenGazeServer(address, live.mark, calibrator, display.size_px if display else screen_px, held)
     live.add_sink(server)
     return server
 
 
-def start_websocket(live: "Live", address: Address, allowed_origins: tuple[str, ...] = ()) -> "WebSocketServer":
+def start_websocket(
+    live: "Live", address: Address, allowed_origins: tuple[str, ...] = (), held: bool = False
+) -> "WebSocketServer":
     from gazeline.streams.websocket.server import WebSocketServer
 
-    server = WebSocketServer(address, live.mark, allowed_origins)
+    server = WebSocketServer(address, live.mark, allowed_origins, held)
     live.add_sink(server)
     return server
 

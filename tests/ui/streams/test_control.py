@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtGui import QGuiApplication
 from tests.streams.stand_ins import PATIENCE_S, OpenGazeClient, connect_to, free_port, read_to_end
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from gazeline.streams.address import Address
@@ -50,6 +51,16 @@ def test_the_window_shows_who_is_connected_and_a_switch_hangs_up(desk, streams, 
         assert list(page) == []
     assert streams.sign.isHidden()
     assert not streams.switches["websocket"].isChecked()
+
+
+def test_a_refused_page_is_named(desk, streams, until):
+    streams.switches["websocket"].trigger()
+    with (
+        pytest.raises(InvalidStatus),
+        connect(f"ws://{streams.servers['websocket'].address}", origin="https://a.example", proxy=None),
+    ):
+        pass
+    until(lambda: any("refused a page from 'https://a.example'" in text for text in desk.said))
 
 
 def test_a_port_in_use_is_a_message_and_the_switch_stays_off(desk, streams):

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from gazeline.gaze.status import SHUT_OPENNESS
+from gazeline.gaze.lids import SHUT_OPENNESS
 from gazeline.recording.timeline import Timeline
 from gazeline.sample import GazeSample
 from gazeline.streams.open_gaze.fixations import FixationFollower

@@ -1,7 +1,6 @@
 """The Open Gaze port: a Session for each connection, and a record of each frame for those that asked."""
 
 import asyncio
-import logging
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from gazeline.sources import Source
     from gazeline.tracker import Tracked
 
-_log = logging.getLogger(__name__)
-
 _READ_BYTES = 4096
 
 
@@ -35,24 +32,30 @@ class OpenGazeServer(Server):
         on_marker: Callable[[str], None],
         calibrator: Calibrator | None = None,
         screen_size_px: tuple[int, int] | None = None,
+        held: bool = False,
     ) -> None:
         self._shared = Shared(on_marker, calibrator, screen_size_px)
         self._sessions: dict[Client, Session] = {}
         self._records = Records()
         self._from_camera = self._warned = False
-        super().__init__(address)
+        super().__init__(address, held)
+
+    @property
+    def sending(self) -> bool:
+        """Whether a client takes data now, as an experiment does during its trials. `on_change` tells of it too."""
+        return any(session.wants_data for session in tuple(self._sessions.values()))
 
     def begin(self, source: "Source") -> None:
         self._from_camera = source.live
 
-    def write(self, tracked: "Tracked") -> None:
+    def _take(self, tracked: "Tracked") -> None:
         sample, (height_px, width_px) = tracked.samples[0], tracked.frame.image.shape[:2]
         self._shared.camera_size_px = width_px, height_px
         if sample.screen_width_px and sample.screen_height_px:
             self._shared.screen_size_px = sample.screen_width_px, sample.screen_height_px
         elif sample.status == "ok" and self._ready.is_set() and not self._warned:
             self._warned = True
-            _log.warning("Open Gaze sends every point as invalid until there is a calibration with a screen")
+            self.warn("Open Gaze sends every point as invalid until there is a calibration with a screen")
         if self.clients:
             captured_s = sample.time_s if self._from_camera and sample.time_s is not None else now_s()
             self._soon(self._post, self._records.of(tracked, captured_s))
@@ -92,6 +95,7 @@ class OpenGazeServer(Server):
                     await self._hear(reader, writer, client, session)
             finally:
                 self._sessions.pop(client).close()
+                self.on_change()
 
     async def _hear(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, client: Client, session: Session
@@ -99,7 +103,10 @@ class OpenGazeServer(Server):
         commands = CommandReader()
         while data := await reader.read(_READ_BYTES):
             for command in commands.feed(data):
+                wanted = session.wants_data
                 session.handle(command)
+                if session.wants_data != wanted:
+                    self.on_change()
                 if session.wants_data:
                     self._ready.set()
                 else:

@@ -24,7 +24,6 @@ from gazeline.streams.websocket.origins import origin_of
 if TYPE_CHECKING:
     from gazeline.tracker import Tracked
 
-_log = logging.getLogger(__name__)
 # Outside logging's tree: a client that speaks nonsense is its own affair, and must not fill the user's terminal.
 _silent = logging.Logger(__name__, logging.CRITICAL)
 
@@ -56,13 +55,19 @@ def marker_in(message: str | bytes) -> str:
 class WebSocketServer(Server):
     name = "WebSocket"
 
-    def __init__(self, address: Address, on_marker: Callable[[str], None], allowed_origins: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        address: Address,
+        on_marker: Callable[[str], None],
+        allowed_origins: Iterable[str] = (),
+        held: bool = False,
+    ) -> None:
         self._on_marker = on_marker
         self._allowed = {origin_of(origin) for origin in allowed_origins}
         self._warned: set[str] = set()
-        super().__init__(address)
+        super().__init__(address, held)
 
-    def write(self, tracked: "Tracked") -> None:
+    def _take(self, tracked: "Tracked") -> None:
         if self.clients:
             self._soon(self._post, [to_json(sample) for sample in tracked.samples])
 
@@ -118,7 +123,7 @@ class WebSocketServer(Server):
         if origin not in self._warned and len(self._warned) < _MOST_WARNINGS:
             self._warned.add(origin)
             page = "a page opened from a file" if origin in ("null", "file://") else f"a page from {origin[:100]!r}"
-            _log.warning("refused %s, which is not an allowed origin (--allow-origin)", page)
+            self.warn(f"WebSocket refused {page}. Origins are allowed by --allow-origin, or under Streams › Settings")
 
     async def _converse(self, connection: ServerConnection) -> None:
         host, port = connection.remote_address[:2]

@@ -39,7 +39,7 @@ class StreamsControl(QObject):
         self.copy_action = action(self, "&Copy the bubble's address for OBS", self._copy_bubble_address)
         self.connected = QMenu("Who is c&onnected", window)
         self.connected.aboutToShow.connect(self._list_clients)
-        self.menu = QMenu("Strea&ms", window)
+        self.menu = QMenu("Str&eams", window)
         self.menu.addActions(list(self.switches.values()))
         self.menu.addSeparator()
         self.menu.addMenu(self.connected)
@@ -103,7 +103,7 @@ class StreamsControl(QObject):
             calibration = self._window.calibration
             size_px = display_of(calibration.screen() or QGuiApplication.primaryScreen()).size_px
             self.servers[name] = start_open_gaze(live, address, DialogCalibrator(self._host, calibration), size_px)
-        self.servers[name].on_change = self._clients_changed.emit
+        self.servers[name].on_change, self.servers[name].warn = self._clients_changed.emit, self._host.said.emit
 
     def _stop(self, name: str) -> None:
         stream: Server | OpentrackSender | None = self.servers.pop(name, None)

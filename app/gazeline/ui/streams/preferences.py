@@ -80,5 +80,6 @@ class PreferencesForm(QDialog):
             _ = typed.allowed_origins, *map(typed.address, TITLES)
         except GazelineError as error:
             self.fault.setText(str(error))
+            self.resize(self.width(), self.heightForWidth(self.width()))
         else:
             super().accept()

@@ -14,6 +14,8 @@ from hypothesis import settings
 # The tests run side by side, a process to a core.
 for library in "OMP", "OPENBLAS":
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+# No test asks the real desktop to stay awake.
+os.environ["WAKEPY_FAKE_SUCCESS"] = "1"
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -73,7 +75,7 @@ def renderer(assets):
 @pytest.fixture(scope="session")
 def demo_clip():
     """A rendered face, which needs no data."""
-    return Path(__file__).parents[1] / "assets" / "demo.mp4"
+    return Path(__file__).parent / "glances.mp4"
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,23 @@ import sys
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
+from tests.calibration.simulation import Sitter, User, screen_at
+from tests.live.simulated_camera import SimulatedCamera
 from tests.recording.stand_ins import result
 from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 
 import gazeline
 from gazeline.calibration.camera_identity import CameraIdentity
+from gazeline.calibration.correction import calibration_of
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
 from gazeline.calibration.store import save_profile
 from gazeline.geometry.screen import Screen, facing_axes
+from gazeline.procedures.steps import Scene
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.video import VideoWriter
 
@@ -159,3 +164,22 @@ def test_pymovements_loads_the_csv_by_the_recipe_in_the_docs(tmp_path, monkeypat
     assert samples["pixel"].to_list()[-1] == [None, None]
     # 709 px of 0.276 mm to the left of the centre, seen from 600 mm.
     assert samples["position"][150][0] == pytest.approx(-np.degrees(np.arctan(709 * 530 / 1920 / 600)), abs=0.01)
+
+
+@pytest.mark.usefixtures("qapp")
+def test_own_targets_calibrates_a_simulated_person_who_follows_the_dot_as_drawn(example, monkeypatch):
+    from PySide6.QtWidgets import QApplication, QLabel
+
+    screen = QApplication.primaryScreen()
+    size_px = (screen.size() * screen.devicePixelRatio()).toTuple()
+    camera = SimulatedCamera(monkeypatch, Sitter(User(screen_at(size_px=size_px)), rate_hz=10))
+
+    def look(*_):
+        [page] = [each for each in QApplication.topLevelWidgets() if isinstance(each, QLabel) and each.isVisible()]
+        dot = page.findChild(QLabel)
+        point_px = tuple(np.add(dot.pos().toTuple(), 10) * screen.devicePixelRatio())
+        camera.show(Scene("target", "", point_px) if dot.isVisible() else Scene("lens"))
+
+    with mock.patch.object(QApplication, "processEvents", look):
+        assert [line.partition(":")[0] for line in example("own_targets.py", 0, "Ada")] == ["Ada"] * 3
+    assert camera.sitter.user.errors(calibration_of(gazeline.load_profile("Ada")))[0] < size_px[0] / 30  # 1.5°

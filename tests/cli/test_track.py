@@ -16,6 +16,7 @@ from tests.sources.stand_in import StandIn, wait_until
 
 from gazeline.geometry.angles import angle_between_deg
 from gazeline.geometry.camera import Camera
+from gazeline.sample import COLUMNS
 from gazeline.sources import open_source, webcam
 from gazeline.sources.camera_file import write_camera
 from gazeline.sources.images import read_image
@@ -130,13 +131,24 @@ def test_stills_are_drawn_into_an_image_or_a_folder(cli, here, faces):
         ("face.png --rotation 45", "rotation must be"),
         ("face.png --smoothing 2", "--smoothing"),
         ("face.png --profile nobody", "nobody"),
+        ("face.png -o old.csv --websocket http", "not a port"),
+        ("face.png --click dwell", "needs the window"),
+        ("face.png --pointer both", "needs a calibration"),
+        ("empty.mp4 text.mp4", "-o DIR"),
+        ("empty.mp4 text.mp4 -o old.csv", "-o DIR"),
+        ("empty.mp4 text.mp4 -o face.png", "-o DIR"),
+        ("empty.mp4 text.mp4 -o out --overlay new.mp4", "--overlay DIR"),
+        ("empty.mp4 text.mp4 -o out --lsl", "take one source"),
+        ("empty.mp4 stills -o out", "stills: the folder holds no video"),
+        ("empty.mp4 text.mp4 -o out --profile nobody --jobs 1", "nobody"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(cli, here, arguments, message):
     def files():
         return {path: path.read_bytes() for path in here.rglob("*") if path.is_file()}
 
-    for name, text in ("empty.mp4", ""), ("text.mp4", "words"), ("text.jpg", "words"), ("old.csv", "precious"):
+    old = ",".join(COLUMNS) + "\nprecious"
+    for name, text in ("empty.mp4", ""), ("text.mp4", "words"), ("text.jpg", "words"), ("old.csv", old):
         (here / name).write_text(text)
     before = files()
     done = cli("track", *arguments.split())

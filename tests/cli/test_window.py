@@ -1,14 +1,20 @@
+import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+import threading
 import time
 
 import av
 import pytest
+from tests.cli.test_track_outputs import free_port
 from tests.sources.clips import cards, write_clip
+from tests.sources.stand_in import wait_until
 
 from gazeline.cli import window
+from gazeline.ui import launch
 from gazeline.ui.demo import DEMO_CLIP
 
 COMMAND = [sys.executable, "-c", "from gazeline.cli.main import main; main()"]
@@ -72,3 +78,34 @@ def test_ctrl_c_closes_the_window_in_good_order(home):
             process.kill()
         assert "Traceback" not in process.stderr.read()
     assert "geometry" in settings.read_text()
+
+
+def test_with_a_server_the_window_plays_a_file_whole_for_its_first_client(cli, clip, qapp, monkeypatch):
+    from websockets.sync.client import connect
+
+    port, frames, windows, run_window = free_port(), [], [], launch.run_window
+
+    def run_noting(spec, tracker, settings, then):
+        run_window(spec, tracker, settings, lambda main: (then(main), windows.append(main)))
+
+    def client():
+        try:
+            wait_until(lambda: windows)
+            with connect(f"ws://127.0.0.1:{port}", proxy=None) as line:
+                while frames[-1:] != [4]:
+                    frames.append(json.loads(line.recv(30))["frame"])
+        finally:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    monkeypatch.setattr(launch, "run_window", run_noting)
+    (thread := threading.Thread(target=client)).start()
+    assert cli(clip, "--websocket", port).code == 0
+    thread.join()
+    assert frames == [0, 1, 2, 3, 4]
+
+
+def test_a_port_in_use_ends_the_window_with_one_line(cli, clip, qapp):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        finished = cli(clip, "--open-gaze", port := taken.getsockname()[1])
+    [line] = finished.err.splitlines()
+    assert finished.code == 1 and str(port) in line

@@ -1,10 +1,12 @@
+import threading
+
 import pytest
 from tests.sources.clips import cards, number_on, write_clip
 from tests.sources.stand_in import StandIn, wait_until
 
 from gazeline.live import playback
 from gazeline.live.live import Live
-from gazeline.sources import webcam
+from gazeline.sources import open_source, webcam
 from gazeline.tracker import Tracked
 
 
@@ -155,3 +157,34 @@ def test_a_source_opened_paused_is_ready_and_loses_no_frame(live, clip):
     reaches(live, "ended")
     live.close()
     assert [frame.index for frame in sink.frames] == list(range(30))
+
+
+def test_a_camera_that_is_slow_to_open_holds_up_neither_another_source_nor_closing(live, clip, monkeypatch):
+    camera, entered, allowed = StandIn(monkeypatch), threading.Semaphore(0), threading.Event()
+
+    def open_slowly(spec, settings):
+        if spec == 0:
+            entered.release()
+            assert allowed.wait(60)
+        return open_source(spec, settings)
+
+    monkeypatch.setattr(playback, "open_source", open_slowly)
+    live.open(0)
+    entered.acquire()
+    live.open(clip, paced=False)
+    reaches(live, "ended")
+    live.open(0)
+    entered.acquire()
+    live.close()
+    allowed.set()
+    wait_until(lambda: camera.starts >= 2 and camera.held == 0)
+
+
+def test_a_file_read_ahead_can_be_sought_in(live, clip):
+    live.open(clip, paced=False, paused=True).result(20)
+    live.add_sink(sink := Collector())
+    live.seek(0.2)
+    live.pause(False)
+    reaches(live, "ended")
+    live.close()
+    assert [number_on(frame.image) for frame in sink.frames] == list(range(20, 30))

@@ -116,3 +116,14 @@ def test_removing_a_sink_that_failed_raises_its_error(clip):
         wait_until(lambda: full.closed)
         with pytest.raises(OSError, match="No space"):
             live.remove_sink(full)
+
+
+def test_the_user_hears_once_that_pictures_are_being_left_out(clip, monkeypatch):
+    monkeypatch.setattr(sink_module, "MOST_PICTURE_BYTES", 0)
+    with gazeline.Live(None, tracker=SeesNobody()) as live:
+        live.subscribe(on_message=(said := []).append)
+        live.add_sink(stuck := Stuck())
+        live.open(clip, paced=False)
+        wait_until(lambda: live.status.state == "ended")
+        stuck.freed.set()
+    assert ["will lack some pictures" in message for message in said] == [True]

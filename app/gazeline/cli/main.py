@@ -12,7 +12,19 @@ import typer
 from gazeline.cli.console import say
 from gazeline.errors import GazelineError, describe
 
-COMMANDS = ("window", "track", "calibrate", "evaluate", "analyse", "export", "import", "render", "train", "info")
+COMMANDS = (
+    "window",
+    "track",
+    "calibrate",
+    "evaluate",
+    "analyse",
+    "export",
+    "import",
+    "render",
+    "train",
+    "lens",
+    "info",
+)
 
 
 def _print_version(wanted: bool) -> None:

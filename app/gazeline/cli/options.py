@@ -16,17 +16,18 @@ if TYPE_CHECKING:
     from gazeline.tracker import Tracker
 
 _tracking, _camera = partial(Option, rich_help_panel="Tracking"), partial(Option, rich_help_panel="Camera")
-_SOURCE_HELP = "A camera's number, realsense or realsense:SERIAL, a RealSense recording, a video, an image or a folder."
+SOURCE_HELP = "A camera's number, realsense or realsense:SERIAL, a RealSense recording, a video, an image or a folder."
 
-SourceArgument = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
-OptionalSourceArgument = Annotated[str | None, Argument(metavar="[SOURCE]", help=_SOURCE_HELP)]
+OptionalSourceArgument = Annotated[str | None, Argument(metavar="[SOURCE]", help=SOURCE_HELP)]
 
 ModelOption = Annotated[str, _tracking("--model", metavar="auto|eye|dual|DIR", help="The gaze model.")]
 DeviceOption = Annotated[Literal["auto", "cpu", "cuda"], _tracking("--device", help="Where the networks run.")]
 ThreadsOption = Annotated[int, _tracking("--threads", min=1, max=256, help="Threads for the networks.")]
 SmoothingOption = Annotated[float, _tracking("--smoothing", min=0, max=1, help="Smooth the gaze that is written.")]
 
-CameraOption = Annotated[Path | None, _camera("--camera", metavar="FILE", help="Intrinsics; else a typical webcam's.")]
+CameraOption = Annotated[
+    Path | None, _camera("--camera", metavar="FILE", help="A camera file; else the measured lens, or a typical one.")
+]
 
 
 def parse_size(text: str, option: str) -> tuple[float, float]:

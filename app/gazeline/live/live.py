@@ -1,14 +1,18 @@
 """The one owner of the source, the tracker, the profile in use, the gaze that is drawn, and the sinks."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from gazeline.calibration.profile import Profile
+from gazeline.calibration.shots import Display, Eye
 from gazeline.errors import GazelineError
 from gazeline.gaze.smoothing import Smoother
+from gazeline.live.awake import Awake
 from gazeline.live.playback import Playback, Status
 from gazeline.live.sink import Sink, SinkQueue
 from gazeline.sample import GazeSample
@@ -17,6 +21,14 @@ from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
 from gazeline.sources.source import DEFAULT_SETTINGS
 from gazeline.tracker import Tracked, Tracker
+
+if TYPE_CHECKING:
+    from gazeline.live.calibrating import Show
+    from gazeline.procedures.runs import Outcome
+
+ABSENCE_S = 60.0
+"""For streams, the display may sleep and lock once nobody has been seen for this long."""
+_FAR_BEHIND = "writing has fallen far behind, so a video will lack some pictures; no row of gaze is lost"
 
 _News = TypeVar("_News")
 Listener = Callable[[_News], object] | None
@@ -50,6 +62,8 @@ class Live(Playback):
         """None until the source has given a frame, and while a camera is lost."""
         self.sink_errors: list[Exception] = []
         """After `close`, what made sinks fail."""
+        self._awake: Awake | None = None
+        self._face_seen_s = -math.inf
         self._queues: dict[Sink, SinkQueue] = {}
         self._listeners: dict[object, dict[str, Listener[Any]]] = {}
         super().__init__()
@@ -107,9 +121,46 @@ class Live(Playback):
             time_s = now_s()
         self._call_sinks("mark", label, time_s)
 
+    def calibrate(
+        self,
+        show: "Show",
+        size_px: tuple[int, int],
+        name: str | Path | None = None,
+        *,
+        size_mm: tuple[float, float] | None = None,
+        targets: int = 9,
+        eye: Eye = "both",
+        head_step: bool = True,
+        moving: bool = False,
+        replace: bool = False,
+    ) -> "Outcome":
+        """Calibrate and validate on a screen of that size, calling `show(scene)` from this thread for every frame.
+
+        A result that is `usable` becomes the profile in use, and is saved if it has a name.
+        """
+        from gazeline.calibration.store import profile_path
+        from gazeline.live import calibrating
+        from gazeline.procedures.runs import Plan
+
+        plan = Plan(None if name is None else profile_path(name), targets, eye, head_step, moving)
+        return calibrating.calibrate(self, show, Display((int(size_px[0]), int(size_px[1])), size_mm), plan, replace)
+
+    def validate(self, show: "Show") -> "Outcome":
+        """Measure the profile in use on fresh targets, and keep the figures with it."""
+        from gazeline.live import calibrating
+
+        return calibrating.validate(self, show)
+
+    def correct_drift(self, show: "Show") -> "Outcome":
+        """Shift the profile in use by one look at the screen's centre."""
+        from gazeline.live import calibrating
+
+        return calibrating.correct_drift(self, show)
+
     def close(self) -> None:
         """Let go of the source, and wait until every sink has caught up and is closed."""
         super().close()
+        self._stay_awake(False)
         self._call_sinks("close")
         while self._queues:
             self.sink_errors += filter(None, [self._queues.popitem()[1].finish()])
@@ -131,8 +182,22 @@ class Live(Playback):
         self.newest = result = Result(tracked, tracked.smoothed(self.smoother), captured_s)
         self._report(Status("running"))
         for queue in list(self._queues.values()):
+            whole = not queue.lost_pictures
             queue.write(result.drawn if queue.drawn else tracked)
+            if whole and queue.lost_pictures:
+                self._say(_FAR_BEHIND)
         self._tell("result", result)
+        if tracked.faces:
+            self._face_seen_s = captured_s
+        watched = captured_s - self._face_seen_s < ABSENCE_S
+        self._stay_awake(any(watched or not queue.drops_oldest for queue in list(self._queues.values())))
+
+    def _stay_awake(self, wanted: bool) -> None:
+        if wanted and not self._awake:
+            self._awake = Awake(display=self.paced or bool(self.source and self.source.live))
+        elif self._awake and not wanted:
+            self._awake.release()
+            self._awake = None
 
     def _wants_every_frame(self) -> bool:
         return bool(self._queues)
@@ -140,6 +205,8 @@ class Live(Playback):
     def _report(self, status: Status) -> bool:
         if status.state in ("opening", "lost", "failed"):
             self.newest = None
+        if status.state in ("ended", "failed"):
+            self._stay_awake(False)
         return super()._report(status) and self._tell("status", status)
 
     def _call_sinks(self, name: str, *arguments: object) -> None:

@@ -5,11 +5,14 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, count, islice
 from typing import Literal
 
 from gazeline.errors import GazelineError, describe
+from gazeline.live.reading import close_unwanted, open_aside, read_ahead
 from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source, webcam
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -31,7 +34,6 @@ class Status:
 class _Request:
     spec: SourceSpec
     settings: SourceSettings
-    paced: bool
     starts_paused: bool
     first_status: Future[Status] = field(default_factory=Future)
 
@@ -43,6 +45,8 @@ class Playback(ABC):
         self.source: Source | None = None
         self.status = Status("idle")
         self.paused = False
+        self.paced = True
+        """Whether a file plays at its own rate, or flat out."""
         self._changed = threading.Condition()
         self._request: _Request | None = None
         self._playing: _Request | None = None
@@ -54,11 +58,12 @@ class Playback(ABC):
     def open(
         self, spec: SourceSpec, settings: SourceSettings = DEFAULT_SETTINGS, paced: bool = True, paused: bool = False
     ) -> Future[Status]:
-        """Change to another source, without waiting: the future tells how it began. Unpaced, a file runs flat out."""
+        """Change to another source, without waiting: the future tells how it began."""
         if is_camera(spec) and str(spec).isdecimal():
             webcam.ask_for_permission(int(str(spec)))
         with self._changed:
-            self._request, self._seek_s, self.paused = _Request(spec, settings, paced, paused), None, paused
+            self._request, self._seek_s = _Request(spec, settings, paused), None
+            self.paced, self.paused = paced, paused
             self._wake()
             return self._request.first_status
 
@@ -123,8 +128,9 @@ class Playback(ABC):
     def _try(self, request: _Request, numbers: Iterator[int]) -> bool:
         """False if a camera was lost."""
         try:
-            with open_source(request.spec, request.settings) as self.source:
-                self._play(self.source, request, numbers)
+            if source := self._open(request):
+                with source as self.source, ExitStack() as reading:
+                    self._play(source, request, numbers, reading)
         except Exception as error:
             if not (expected := isinstance(error, GazelineError | OSError)):
                 logging.getLogger("gazeline").exception("tracking failed")
@@ -133,9 +139,28 @@ class Playback(ABC):
             return not lost
         return True
 
-    def _play(self, source: Source, request: _Request, numbers: Iterator[int]) -> None:
-        self._begin(source)
-        frames, pace, ended = iter(source), Pace(), False
+    def _open(self, request: _Request) -> Source | None:
+        """None if a camera is no longer wanted by the time it would open."""
+        if not is_camera(request.spec):
+            return open_source(request.spec, request.settings)
+        opening = open_aside(partial(open_source, request.spec, request.settings))
+        opening.add_done_callback(self._notify)
+        if self._wait(opening.done):
+            return opening.result()
+        opening.add_done_callback(close_unwanted)
+        return None
+
+    def _notify(self, _: object) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _play(self, source: Source, request: _Request, numbers: Iterator[int], reading: ExitStack) -> None:
+        def start() -> tuple[Iterator[Frame], Pace, bool]:
+            self._begin(source)
+            ahead = not (source.live or self.paced or request.settings.decoding_threads == 1)
+            return reading.enter_context(closing(read_ahead(iter(source)))) if ahead else iter(source), Pace(), False
+
+        frames, pace, ended = start()
         if request.starts_paused and self._wait(timeout_s=0):
             first = list(islice(frames, 1))
             self._report(Status("ready" if first else "ended"))
@@ -150,15 +175,15 @@ class Playback(ABC):
                     return
                 seek_s, self._seek_s = self._seek_s, None
             if seek_s is not None and not source.live:
+                reading.close()
                 source.seek(seek_s)
-                self._begin(source)
-                frames, pace, ended = iter(source), Pace(), False
+                frames, pace, ended = start()
             if (frame := next(frames, None)) is None:
                 ended = True
                 self._report(Status("ended"))
             elif source.live:
                 self._take(replace(frame, index=next(numbers)), frame.position_s)
-            elif not request.paced:
+            elif not self.paced:
                 self._take(frame, now_s())
             elif (due_s := pace.due_s(frame, now_s(), not self._wants_every_frame())) and self._sleep_until(due_s):
                 self._take(frame, due_s)

@@ -14,6 +14,7 @@ from gazeline.tracker import Tracked
 
 SHORT_QUEUE = 8
 MOST_PICTURE_BYTES = 256 * 2**20
+_HELD_BYTES = 32 * 2**20
 
 
 class Sink(Protocol):
@@ -29,7 +30,8 @@ class SinkQueue:
     """Passes calls on to a sink, in order. If one raises, the sink is closed and `on_failure` hears why."""
 
     def __init__(self, sink: Sink, on_failure: Callable[[str], object], drawn: bool, holds_back: bool) -> None:
-        self.drawn = drawn
+        self.drawn, self.drops_oldest = drawn, getattr(sink, "drops_oldest", False)
+        self.lost_pictures = 0
         self._sink, self._on_failure, self._holds_back = sink, on_failure, holds_back
         self._calls: deque[tuple[str, tuple[object, ...]]] = deque()
         self._changed = threading.Condition()
@@ -41,12 +43,13 @@ class SinkQueue:
     def write(self, tracked: Tracked) -> None:
         with self._changed:
             if self._holds_back:
-                self._changed.wait_for(lambda: len(self._calls) < SHORT_QUEUE or not self._open)
-            elif getattr(self._sink, "drops_oldest", False):
+                room = min(SHORT_QUEUE, 1 + _HELD_BYTES // tracked.frame.image.nbytes)
+                self._changed.wait_for(lambda: len(self._calls) < room or not self._open)
+            elif self.drops_oldest:
                 for stale in [index for index, (name, _) in enumerate(self._calls) if name == "write"][:-SHORT_QUEUE]:
                     del self._calls[stale]
             elif len(self._calls) * tracked.frame.image.nbytes > MOST_PICTURE_BYTES:
-                tracked = _without_pictures(tracked)
+                tracked, self.lost_pictures = _without_pictures(tracked), self.lost_pictures + 1
             self.call("write", tracked)
 
     def call(self, name: str, *arguments: object) -> None:

@@ -133,6 +133,11 @@ class MarkerInlet:
         self._resolver = self._pylsl.ContinuousResolver("type", "Markers")
         self._inlets: dict[str, Any] = {}
 
+    @property
+    def following(self) -> bool:
+        """Whether a stream had been found at the last poll."""
+        return bool(self._inlets)
+
     def poll(self, patience_s: float = 0.0) -> list[Marker]:
         """The markers that came since the last call, at the times that they were sent, on the capture clock.
 

@@ -34,6 +34,7 @@ class Host(QObject):
     said = Signal(str)
     """A message for the user, in plain text."""
     source_changed = Signal(str)
+    stimulus_changed = Signal()
 
     def __init__(self, live: Live, settings: QSettings | None = None) -> None:
         super().__init__()
@@ -42,6 +43,16 @@ class Host(QObject):
         self.settings.setValue("format_version", SETTINGS_VERSION)
         self.has_camera = False
         self.recording = False
+        self._showing: set[object] = set()
+
+    @property
+    def stimulus_showing(self) -> bool:
+        return bool(self._showing)
+
+    def set_stimulus(self, shown_by: object, showing: bool) -> None:
+        """While one shows, the check of a new sitter waits and the bubble is hidden."""
+        (self._showing.add if showing else self._showing.discard)(shown_by)
+        self.stimulus_changed.emit()
 
     def recall(self, key: str, default: _Value) -> _Value:
         return cast(_Value, self.settings.value(key, default, type(default)))

@@ -1,16 +1,23 @@
 """Live as the GUI thread sees it."""
 
+from collections.abc import Callable, Sequence
 from threading import Semaphore
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from gazeline.live.live import Result
 from gazeline.live.playback import Status
-from gazeline.sources import Source, SourceSettings, SourceSpec
+from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera
+from gazeline.sources.clock import now_s
 from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.host import Host
 
+if TYPE_CHECKING:
+    from gazeline.streams.server import Server
+
 _MOST_WAITING = 4
+_CLIENT_CHECK_MS = 50
 
 
 class Player(QObject):
@@ -29,6 +36,7 @@ class Player(QObject):
         self.status = Status("idle")
         self._host, self._live = host, host.live
         self._stopped = False
+        self._waiting = QTimer(self, interval=_CLIENT_CHECK_MS)
         self._room = Semaphore(_MOST_WAITING)
         self._result_came.connect(self._take_result, Qt.ConnectionType.QueuedConnection)
         self._status_came.connect(self._take_status, Qt.ConnectionType.QueuedConnection)
@@ -44,10 +52,12 @@ class Player(QObject):
 
     def open(self, spec: SourceSpec, settings: SourceSettings) -> None:
         self.spec, self.source = spec, None
+        self._waiting.stop()
         self._live.open(spec, settings)
 
     def play(self) -> None:
         """A file that has ended starts again."""
+        self._waiting.stop()
         if self.status.state == "ended":
             self._rewind()
         self._live.pause(False)
@@ -57,6 +67,24 @@ class Player(QObject):
         self._live.pause()
         self.changed.emit()
 
+    def start_streams(self, start: "Callable[[], Sequence[Server]]", patience_s: float) -> None:
+        """A file starts from its beginning when a server's first client is ready, or patience has run out."""
+        if is_camera(self.spec):
+            start()
+            return
+        self.pause()
+        servers, deadline_s = start(), now_s() + patience_s
+
+        def check() -> None:
+            if not servers or now_s() > deadline_s or any(server.wait_for_client(0) for server in servers):
+                self._rewind()
+                self.play()
+
+        if servers:
+            self._host.said.emit("Waiting for a program to connect. Space starts at once")
+        self._waiting.timeout.connect(check)
+        self._waiting.start()
+
     def track_again(self) -> None:
         """Give the frame at which a file stands still a new result."""
         if self.source and not self.source.live and not self.playing and (newest := self._live.newest):
@@ -64,6 +92,7 @@ class Player(QObject):
 
     def stop(self) -> None:
         self._stopped = True
+        self._waiting.stop()
         self._live.close()
 
     def _rewind(self) -> None:

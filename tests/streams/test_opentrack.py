@@ -1,6 +1,7 @@
 import socket
 import struct
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from tests.streams.stand_ins import PATIENCE_S, free_port, result
@@ -33,6 +34,11 @@ def test_a_blink_or_an_unsure_gaze_does_not_jerk_the_view_and_no_face_sends_noth
     frames = [result(0), result(1, status="blink"), result(2, status="unsure", yaw_deg=-50.0)]
     frames += [result(3, status="no_face"), result(4, status="blink", face_id=1)]
     assert [pose[3] for pose in poses(frames, 4, 0.5)] == [-20, -20, -20, -10]
+
+
+def test_an_onlooker_does_not_steer_while_the_user_is_out_of_view():
+    frames = [result(0, face_id=1, head_yaw_deg=40.0), result(1)]
+    assert poses([replace(tracked, user_id=0) for tracked in frames], 1)[0][3] == -10
 
 
 def test_it_goes_on_until_opentrack_starts():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gazeline.errors import GazelineError
 from gazeline.streams.address import Address
+from gazeline.streams.user import without_onlookers
 
 if TYPE_CHECKING:
     from gazeline.tracker import Tracked
@@ -35,7 +36,7 @@ class OpentrackSender:
         self._eyes_deg = (0.0, 0.0)
 
     def write(self, tracked: "Tracked") -> None:
-        sample = tracked.samples[0]
+        sample = without_onlookers(tracked).samples[0]
         x_mm, y_mm, z_mm = sample.origin_x_mm, sample.origin_y_mm, sample.origin_z_mm
         yaw_deg, pitch_deg = sample.head_yaw_deg, sample.head_pitch_deg
         if x_mm is None or y_mm is None or z_mm is None or yaw_deg is None or pitch_deg is None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from tests.streams.stand_ins import result
@@ -30,6 +32,11 @@ def test_points_are_shares_of_the_screen_and_eyes_are_in_metres():
 def test_a_point_that_cannot_be_believed_is_invalid(tracked):
     record = records_of([*map(result, range(9)), tracked])[-1]
     assert not any(pick(record, "BPOGV LPOGV RPOGV FPOGV BPOGX BPOGY"))
+
+
+def test_an_onlooker_does_not_pass_for_the_user():
+    record = records_of([replace(result(0, status="blink", face_id=1), user_id=0)])[0]
+    assert pick(record, "BKID LEYEZ") == [0, 0]
 
 
 def test_a_shut_eye_has_no_point():

@@ -53,6 +53,15 @@ def test_the_window_shows_who_is_connected_and_a_switch_hangs_up(desk, streams, 
     assert not streams.switches["websocket"].isChecked()
 
 
+def test_an_experiment_that_takes_data_counts_as_showing_a_stimulus(desk, streams, until):
+    streams.switches["open_gaze"].trigger()
+    with OpenGazeClient(streams.servers["open_gaze"].address.port) as experiment:
+        for state in 1, 0, 1:
+            experiment.set("ENABLE_SEND_DATA", STATE=state)
+            until(lambda state=state: desk.host.stimulus_showing == state)
+    until(lambda: not desk.host.stimulus_showing)
+
+
 def test_a_refused_page_is_named(desk, streams, until):
     streams.switches["websocket"].trigger()
     with (

@@ -8,6 +8,7 @@ from gazeline.recording.timeline import Timeline
 from gazeline.sample import GazeSample
 from gazeline.streams.open_gaze.fixations import FixationFollower
 from gazeline.streams.open_gaze.protocol import Fields
+from gazeline.streams.user import without_onlookers
 
 if TYPE_CHECKING:
     from gazeline.tracker import Tracked
@@ -55,6 +56,7 @@ class Records:
         self._blinks = _Blinks()
 
     def of(self, tracked: "Tracked", captured_s: float) -> Fields:
+        tracked = without_onlookers(tracked)
         sample = tracked.samples[0]
         time_s = self._timeline.place(captured_s if sample.time_s is None else sample.time_s)
         self._count += 1

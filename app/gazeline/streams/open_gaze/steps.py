@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -39,9 +38,8 @@ def calibrate(
     """`late_s` has passed since the client asked. GazelineError if the result is too poor to use."""
     if request.leaves_the_choice:
         # With no head step it ends within the 30 s that PsychoPy waits.
-        step = runs.calibrate(display, runs.Plan(Path(PROFILE_NAME), head_step=False), tracker)
+        step = runs.calibrate(display, runs.Plan(name=PROFILE_NAME, head_step=False, moving=False), tracker)
         outcome = yield from _announced(step, display, show_target)
-        outcome = replace(outcome, profile=replace(outcome.profile, path=None))
         results: Sequence[TargetResult | None] = outcome.results
         targets = [_share(result.target_px, display) for result in outcome.results]
     else:
@@ -86,19 +84,20 @@ def _at_clients_pace(
             shown_s = time_s - start_s - number * period_s
             if measured_from_s <= shown_s < period_s and (rest := settling.add(shown_s, tracked)):
                 rests.append([each.faces[0] for each in rest])
-                camera = CameraIdentity.of(tracked.frame, tracker.camera_name)
+                camera, user_id = CameraIdentity.of(tracked.frame, tracker.camera_name), tracked.user_id
         # Not the first rest, which a slow eye spends on the last target, nor the last, in case the two clocks differ.
         faces = rests[len(rests) * 2 // 3] if rests else []
-        looks.append([Shot(face.observation, face.estimate, point_px=target_px) for face in faces])
+        looks.append(runs.shots_of(faces, target_px))
     if (seen := sum(map(bool, looks))) < max(FEWEST_TARGETS, len(looks) / 2):
         raise GazelineError(f"the gaze came to rest on only {seen} of {len(looks)} targets, so nothing was changed")
-    return _fitted(Profile(PROFILE_NAME, (), tracker.model.fingerprint, camera, display), looks)
+    outcome, results = _fitted(Profile(PROFILE_NAME, (), tracker.model.fingerprint, camera, display), looks)
+    return replace(outcome, user_id=user_id), results
 
 
-def _fitted(blank: Profile, looks: list[list[Shot]]) -> tuple[runs.Outcome, list[TargetResult | None]]:
+def _fitted(blank: Profile, looks: list[tuple[Shot, ...]]) -> tuple[runs.Outcome, list[TargetResult | None]]:
     """There are no fresh targets to measure on, so each is measured with a fit to the others."""
 
-    def profile(left_out: list[Shot] | None) -> Profile:
+    def profile(left_out: tuple[Shot, ...] | None) -> Profile:
         kept = (spread_out(look, runs.SHOTS_PER_TARGET) for look in looks if look and look is not left_out)
         return replace(blank, shots=tuple(shot for look in kept for shot in look))
 

@@ -44,6 +44,7 @@ class DialogCalibrator(QObject):
 
         def take(answer: steps.Answer) -> None:
             self._calibration.profiles.keep(answer.outcome.profile)
+            self._host.tracker.check_passed(answer.outcome.user_id)
             job.finish(answer.result)
             self._host.said.emit(
                 f"Calibrated for an Open Gaze client: {answer.result.mean_error_px:.0f} px off. Not saved"

@@ -1,7 +1,7 @@
 """The Streams menu: a switch for each stream, and who is connected."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication
@@ -14,6 +14,7 @@ from gazeline.ui.host import Host
 from gazeline.ui.streams.preferences import TITLES, Preferences, PreferencesForm
 
 if TYPE_CHECKING:
+    from gazeline.streams.open_gaze.server import OpenGazeServer
     from gazeline.streams.opentrack import OpentrackSender
     from gazeline.streams.server import Server
     from gazeline.ui.window import MainWindow
@@ -120,6 +121,9 @@ class StreamsControl(QObject):
         self.sign.setToolTip("\n".join(self._receivers()))
         self.sign.setVisible(bool(self.sign.text()))
         self.copy_action.setEnabled("websocket" in self.servers)
+        # Nothing of ours may cover an experiment's trials.
+        open_gaze = cast("OpenGazeServer | None", self.servers.get("open_gaze"))
+        self._host.set_stimulus(self, bool(open_gaze and open_gaze.sending))
 
     def _receivers(self) -> list[str]:
         lines = [f"opentrack: sending to {self.opentrack.address}"] if self.opentrack else []

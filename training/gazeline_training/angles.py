@@ -10,6 +10,12 @@ def to_angles_rad(directions: Tensor) -> Tensor:
     return torch.stack([torch.atan2(x, -z), torch.atan2(-y, torch.hypot(x, z))], -1)
 
 
+def to_directions(angles_rad: Tensor) -> Tensor:
+    """(..., 2) yaw and pitch as (..., 3) unit vectors."""
+    yaw, pitch = angles_rad.unbind(-1)
+    return torch.stack([yaw.sin() * pitch.cos(), -pitch.sin(), -yaw.cos() * pitch.cos()], -1)
+
+
 def rolled(directions: Tensor, roll_rad: Tensor) -> Tensor:
     """(..., 3) directions, each turned clockwise in the image by its own angle."""
     x, y, z = directions.unbind(-1)

@@ -46,7 +46,8 @@ def _check_writable(out: Path) -> None:
     path = (out / "labels.csv").absolute()
     while not path.parent.exists():
         path = path.parent
-    check_output(path)
+    if not path.exists():
+        check_output(path)
 
 
 def _pack(assets: Path | None) -> Path:

@@ -22,7 +22,7 @@ def train(
     recipe: Annotated[RecipeName, typer.Argument(help="What to train.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The run's folder. Give it again to resume.")],
     data: Annotated[
-        list[Path] | None, typer.Option(metavar="FOLDER", help="A labelled folder. May be given several times.")
+        list[Path] | None, typer.Option(metavar="FOLDER", help="Labelled, or photographs and videos. Repeatable.")
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="How many batches to learn from.")] = None,
     processes: Annotated[int | None, typer.Option(min=1, help="Train in this many processes, one a GPU.")] = None,
@@ -38,7 +38,7 @@ def train(
     device: Annotated[str | None, typer.Option(metavar="auto|cpu|cuda", help="Where to train.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same run.")] = None,
 ) -> None:
-    """Train a model on labelled folders, and export it for --model."""
+    """Train a model on labelled folders or on unlabelled pictures, and export it for --model."""
     require_train_extra("training", "torch", "lightning", "onnx", "tensorboard")
     from gazeline_training.recipes.settings import load_settings
 

@@ -8,8 +8,10 @@ from pathlib import PurePosixPath
 
 import pytest
 import torch
+from tests.storage.hazards import contents, full_disk, users_files
 from tests.training.cartoons import SMALL_EYE, as_options, write_cartoons
 
+from gazeline.storage.outputs import guarded_folder
 from gazeline_training.export.eye import load_eye
 from gazeline_training.recipes.eye import EyeRecipe
 
@@ -119,3 +121,25 @@ def test_two_processes_train_the_same_model_under_either_launcher(tmp_path, cli,
     cli(*command("alone"))
     torch.testing.assert_close(weights(tmp_path / "own"), weights(tmp_path / "torchrun"))
     assert not torch.allclose(weights(tmp_path / "own"), weights(tmp_path / "alone"), atol=1e-4)
+
+
+def test_a_users_files_and_a_second_writer_are_refused(tmp_path, cli, command):
+    files = users_files(tmp_path / "mine")
+    (tmp_path / "mine" / "results.json").write_text("mine")
+    before = contents(tmp_path / "mine")
+    for out in tmp_path / "mine", *files.values():
+        assert cli(*command(out)).code == 1
+    assert contents(tmp_path / "mine") == before
+    with guarded_folder(tmp_path / "run"):
+        assert "another program is writing it" in cli(*command("run")).err
+
+
+def test_a_full_disk_is_named_and_leaves_the_earlier_model(tmp_path, cli, command):
+    cli(*command("run"))
+    before = weights(tmp_path / "run")
+    with full_disk(len((tmp_path / "run" / "checkpoint.ckpt").read_bytes()) // 2):
+        finished = cli(*command("run", "--steps", 7))
+    assert finished.code == 1
+    assert f"cannot write {tmp_path / 'run'}" in finished.err
+    assert torch.equal(weights(tmp_path / "run"), before)
+    assert "Resuming at step 5" in cli(*command("run", "--steps", 7)).err

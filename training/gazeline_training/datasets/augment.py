@@ -18,6 +18,8 @@ class AugmentSettings(Settings):
 
     strength: float = 1.0
     """Scales every share and the jitter. Zero turns augmentation off."""
+    untouched: float = 0.0
+    """Left as they are. A student that sees only spoiled pictures hedges on good ones too, and shrinks their angles."""
     jitter_px: float = 1.2
     vertical_jitter_px: float = 1.8
     """Large, so that pitch is read from the eye and not from where some face mesh puts its corners."""
@@ -51,8 +53,15 @@ class AugmentSettings(Settings):
 
 
 def augmented_strips(batch: dict[str, Tensor], settings: AugmentSettings) -> Strips:
-    strips = cut_strips(batch, tracked_eyes_px(batch, settings))
-    degrade(strips.pictures, settings)
+    eyes_px = tracked_eyes_px(batch, settings)
+    if not settings.untouched:
+        strips = cut_strips(batch, eyes_px)
+        degrade(strips.pictures, settings)
+        return strips
+    spoiled = torch.rand(len(eyes_px), device=eyes_px.device) >= settings.untouched
+    strips = cut_strips(batch, torch.where(spoiled[:, None, None], eyes_px, eye_middles_px(batch)))
+    degrade(pictures := strips.pictures[spoiled], settings)
+    strips.pictures[spoiled] = pictures
     return strips
 
 

@@ -133,6 +133,7 @@ def _cut_part(cache: Path, cut: Cut, number: int, job: Job) -> _Part:
                 continue
             labels["subject"].append(row.subject)
             labels["recording"].append(row.sitting[1])
+            labels["has_target"].append(row.target_px is not None)
             labels["time_s"].append(np.nan if row.time_s is None else row.time_s)
             for name, values in cut(observation, row, frame).items():
                 if np.size(values) <= LARGEST_LABEL:

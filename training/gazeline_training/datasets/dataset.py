@@ -1,5 +1,6 @@
 """Several folders' caches as one table of rows. Labels are in memory, pictures on disk."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from gazeline.storage.folders import crops_dir
 from gazeline_training.datasets.cache import cached, read_index
 from gazeline_training.datasets.cuts import Cut, grey_crop
 
+log = logging.getLogger(__name__)
+
 
 class Dataset:
     """A recording's rows are neighbours, and a sequence's are in order of time."""
@@ -18,6 +21,8 @@ class Dataset:
         self._caches = list(caches)
         indices = [read_index(cache) for cache in caches]
         parts = [dict(np.load(cache / "labels.npz")) for cache in caches]
+        for part in parts:
+            part.setdefault("has_target", np.zeros(len(part["subject"]), bool))
         counts = [len(part["subject"]) for part in parts]
         self._starts = np.cumsum([0, *counts])
         self.names: list[str] = [index["name"] for index in indices]
@@ -34,6 +39,27 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.subjects)
+
+    @property
+    def model_labelled(self) -> np.ndarray:
+        """For each row, whether a teacher gave it its gaze."""
+        return self.labels.get("label_error_rad", np.zeros(len(self))) > 0
+
+    def rows_with_gaze(self, excused: np.ndarray | None = None) -> np.ndarray:
+        """Every folder must have some, but for one whose rows are all `excused`."""
+        labelled = np.isfinite(self.labels["gaze"][:, 0])
+        for folder in np.unique(self.folders if excused is None else self.folders[~excused]):
+            own, name = labelled[self.folders == folder], self.names[folder]
+            if not own.any():
+                raise GazelineError(f"{name}: training needs gaze_x, gaze_y and gaze_z; screen targets are not enough")
+            if not own.all():
+                log.warning("%s: left out %d rows that have no gaze direction", name, (~own).sum())
+        return np.flatnonzero(labelled)
+
+    def unlabelled(self) -> np.ndarray:
+        """For each row, whether its folder has neither a gaze direction nor a screen target anywhere."""
+        aimed = np.isfinite(self.labels["gaze"][:, 0]) | self.labels["has_target"]
+        return ~np.isin(self.folders, self.folders[aimed])
 
     def read(self, name: str, rows: np.ndarray) -> np.ndarray:
         """The pictures of an array of rows, of any shape."""
@@ -60,7 +86,9 @@ class Dataset:
         for folder, name in enumerate(self.names):
             if len(own := np.unique(rows[self.folders[rows] == folder])):
                 kind = "rendered" if self.labels["rendered"][own].all() else "real"
-                parts.append(f"{name}: {len(own)} {kind} pictures of {len(np.unique(self.subjects[own]))} subjects")
+                labels = ", model-labelled" if self.model_labelled[own].any() else ""
+                people = len(np.unique(self.subjects[own]))
+                parts.append(f"{name}: {len(own)} {kind} pictures of {people} subjects{labels}")
         return "; ".join(parts)
 
 

@@ -21,7 +21,7 @@ class SplitSettings(Settings):
 def held_out_subjects(subjects: np.ndarray, rendered: np.ndarray, settings: SplitSettings) -> list[np.ndarray]:
     """The names held out in each fold, given each row's subject. Beside real people, rendered ones always train."""
     names = np.unique(subjects if rendered.all() else subjects[~rendered])
-    if settings.kind == "none":
+    if settings.kind == "none" or not len(names):
         return [names[:0]]
     if settings.kind == "hold-out":
         return [_hold_out(names, np.unique(subjects), settings)]

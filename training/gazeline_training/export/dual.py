@@ -35,6 +35,7 @@ class StepOutputs(NamedTuple):
     eye_angles_rad: Tensor
     eye_error_rad: Tensor
     openness: Tensor
+    lid_gaps_mm: Tensor
     features: Tensor
     roll_rad: Tensor
     next_state: Tensor
@@ -55,6 +56,7 @@ class Step(nn.Module):
             eye_angles_rad=outputs.eye.eye_angles_rad[:, 0] + outputs.angles_rad - outputs.eye.angles_rad,
             eye_error_rad=outputs.eye.eye_error_rad[:, 0] * outputs.error_rad / outputs.eye.error_rad,
             openness=outputs.eye.openness[:, 0],
+            lid_gaps_mm=outputs.eye.lid_gaps_mm[:, 0],
             features=outputs.eye.features[:, 0],
             roll_rad=outputs.roll_rad[:, 0],
             next_state=outputs.state,

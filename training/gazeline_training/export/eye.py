@@ -13,7 +13,7 @@ from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 from gazeline_training.settings import Settings
 
 EYE_FILE, ENCODER_FILE = "eye.onnx", "encoder.onnx"
-OUTPUTS = ("angles_rad", "error_rad", "eye_angles_rad", "eye_error_rad", "openness", "features")
+OUTPUTS = ("angles_rad", "error_rad", "eye_angles_rad", "eye_error_rad", "openness", "lid_gaps_mm", "features")
 PREPROCESSING = (
     "strip: 192×96 grey levels from 0 to 255, cut from the normalised crop with the middles of the eyes' corners "
     "level at (47.5, 51.5) and (143.5, 51.5). Angles are yaw and pitch in the strip's axes. Right eye first."

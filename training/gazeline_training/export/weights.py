@@ -15,7 +15,7 @@ import torch
 from google.protobuf.message import DecodeError
 from torch import Tensor, nn
 
-from gazeline.errors import GazelineError
+from gazeline.errors import GazelineError, naming
 from gazeline.runtime import FORMAT_VERSION, Network
 
 OPSET = 17
@@ -64,8 +64,9 @@ def export(
     del model.graph.input[len(inputs) :]
     onnx.helper.set_model_props(model, {"format_version": FORMAT_VERSION, **metadata})
     draft = path.with_suffix(".draft")
-    draft.write_bytes(model.SerializeToString())
     try:
+        with naming(path):
+            draft.write_bytes(model.SerializeToString())
         answers = Network(draft, "cpu").run(**{name: values.numpy() for name, values in inputs.items()})
         with torch.no_grad():
             for name, expected in zip(outputs, chosen(*inputs.values()), strict=True):

@@ -6,14 +6,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, STRIP_SIZE_PX
+from gazeline.face.observation import EYE_SPACING_MM
+from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, STRIP_EYES_PX, STRIP_SIZE_PX
+from gazeline_training.labels import LANDMARKS
 from gazeline_training.networks.encoders import EncoderSettings, build_encoder, standardise
 from gazeline_training.networks.ensemble import Ensemble
 from gazeline_training.networks.landmarks import SHAPE_SIZE, LandmarkFinder
 from gazeline_training.settings import Settings
 
 CONTEXT_SHRINK = 3
-MAIN, POOLED = 0, 1
+STRIP_PX_PER_MM = float(STRIP_EYES_PX[1, 0] - STRIP_EYES_PX[0, 0]) / EYE_SPACING_MM
+_UPPER_LID, _LOWER_LID = LANDMARKS.index("upper_lid"), LANDMARKS.index("lower_lid")
 # Raw outputs start near zero and of about unit size; these bring them to their quantities' usual values.
 ANGLE_SCALE_RAD = 0.5
 USUAL_LOG_ERROR = -2.0
@@ -33,16 +36,15 @@ class EyeOutputs(NamedTuple):
     """Angles are yaw and pitch in strip axes. The axis of length two after the batch holds the right eye first."""
 
     angles_rad: Tensor
-    """The best guess for a stranger. Its pitch is the pooled reading's, which the shape of the lids misleads least."""
-    steady_rad: Tensor
-    """The mean of all readings: it follows one person best, once calibration has taken out their bias."""
     error_rad: Tensor
     eye_angles_rad: Tensor
     eye_error_rad: Tensor
     openness: Tensor
+    lid_gaps_mm: Tensor
+    """Between the lids' middles, for eyes of the usual spacing."""
     features: Tensor
     readings_rad: Tensor
-    """(B, 2, readings, 2): each eye's main, pooled and outline reading, whose mean is its angles."""
+    """(B, 2, readings, 2): each eye's main reading and any of the ensemble's, whose mean is its angles."""
     head_angles_rad: Tensor
     landmarks_px: Tensor
     """(B, 2, landmarks, 2), from where the strip has the eye's middle."""
@@ -100,29 +102,28 @@ class EyeNetwork(nn.Module):
             readings_rad = readings * (self.unmirror[:, None] * ANGLE_SCALE_RAD)
             eye_angles_rad = readings_rad.mean(2)
             eye_error_rad = (log_error[..., 0] + USUAL_LOG_ERROR).exp()
-            weights, steady_rad, error_rad = self._fuse(eye_angles_rad, eye_error_rad, log_shared)
-            pitch_rad = (readings_rad[:, :, POOLED if self.opinions else MAIN, 1:] * weights).sum(1)
+            angles_rad, error_rad = self._fuse(eye_angles_rad, eye_error_rad, log_shared)
+            places_px = landmarks.places_px.reshape(-1, 2, *landmarks.places_px.shape[1:])
             return EyeOutputs(
-                angles_rad=torch.cat([steady_rad[:, :1], pitch_rad], 1),
-                steady_rad=steady_rad,
+                angles_rad=angles_rad,
                 error_rad=error_rad,
                 eye_angles_rad=eye_angles_rad,
                 eye_error_rad=eye_error_rad,
                 openness=(openness[..., 0] + USUAL_OPENNESS_LOGIT).sigmoid(),
+                lid_gaps_mm=(places_px[:, :, _LOWER_LID, 1] - places_px[:, :, _UPPER_LID, 1]) / STRIP_PX_PER_MM,
                 features=features.reshape(-1, 2, self.settings.features),
                 readings_rad=readings_rad,
                 head_angles_rad=head * self.unmirror * ANGLE_SCALE_RAD,
-                landmarks_px=landmarks.places_px.reshape(-1, 2, *landmarks.places_px.shape[1:])
-                * self.unmirror[:, None],
+                landmarks_px=places_px * self.unmirror[:, None],
                 landmark_scores=landmarks.scores.reshape(-1, 2, *landmarks.scores.shape[1:]),
             )
 
-    def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Inverse-variance weights, the mean and its error. How much error the eyes share is learned."""
+    def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor]:
+        """The inverse-variance mean and its error. How much error the eyes share is learned."""
         precision = error_rad.detach()[..., None] ** -2
         total = precision.sum(1, keepdim=True)
         weights = precision / total
         fused_rad = (angles_rad * weights).sum(1)
         scatter = ((angles_rad - fused_rad[:, None]).detach() ** 2 * weights).sum((1, 2))
         variance = (log_shared * weights).sum((1, 2)).exp() / total.flatten() + self.disagreement_weight**2 * scatter
-        return weights, fused_rad, variance.sqrt()
+        return fused_rad, variance.sqrt()

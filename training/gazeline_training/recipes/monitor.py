@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
-from gazeline.errors import GazelineError
+from gazeline.errors import GazelineError, naming
 from gazeline_training.recipes.recipe import Recipe
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
@@ -66,9 +66,10 @@ class Monitor(lightning.Callback):
             self._draw_curves(trainer, recipe)
         if last or due or overdue:
             draft = self._out / "checkpoint.draft"
-            trainer.save_checkpoint(draft, weights_only=False)
-            if trainer.is_global_zero:
-                draft.replace(self._out / CHECKPOINT_FILE)
+            with naming(self._out / CHECKPOINT_FILE):
+                trainer.save_checkpoint(draft, weights_only=False)
+                if trainer.is_global_zero:
+                    draft.replace(self._out / CHECKPOINT_FILE)
             self._saved_s = time.monotonic()
         if (due or last) and trainer.is_global_zero:
             scores = inspect(recipe, self._out, MOST_SCORED_ROWS)

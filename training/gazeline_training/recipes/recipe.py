@@ -25,8 +25,8 @@ HELD_OUT_BATCH = 256
 
 class Recipe(lightning.LightningModule):
     cut: ClassVar[Cut] = grey_crop
-    needs_gaze = True
-    """If so, a row without a gaze direction is never among `rows` or `held_out`."""
+    needs_labels = True
+    """If not, a folder may also be plain photographs and videos."""
     starts_from: tuple[str, ...] = (EYE_FILE, ENCODER_FILE)
     """The files that `pretrained` may hold, best first."""
 
@@ -43,6 +43,11 @@ class Recipe(lightning.LightningModule):
     def start(settings: Any, dataset: Dataset, earlier: Pretrained | None) -> tuple[Any, str]:
         """The network to train, and a sentence on what it has learned from. Refuses data that will not do."""
         raise NotImplementedError
+
+    @staticmethod
+    def prepare(settings: Any, dataset: Dataset, earlier: Pretrained | None) -> tuple[np.ndarray, dict[str, Any]]:
+        """The rows to use, and any further arguments of the recipe that all folds share."""
+        return dataset.rows_with_gaze(), {}
 
     def export(self, folder: Path, training_data: str) -> None:
         raise NotImplementedError

@@ -5,7 +5,7 @@ import logging
 import os
 import pickle
 import warnings
-from contextlib import closing
+from contextlib import closing, nullcontext
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ from lightning.pytorch.plugins.environments import LightningEnvironment, TorchEl
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 
 from gazeline.errors import GazelineError
-from gazeline_training.datasets.dataset import Dataset, open_dataset
+from gazeline.storage.atomic import write_atomically
+from gazeline.storage.outputs import guarded_folder
+from gazeline_training.datasets.dataset import open_dataset
 from gazeline_training.datasets.splits import held_out_subjects
 from gazeline_training.recipes.monitor import CHECKPOINT_FILE, Monitor, inspect
 from gazeline_training.recipes.pretrained import load_pretrained
@@ -30,8 +32,6 @@ MAY_CHANGE_ON_RESUMING = ("steps", "device", "processes", "cache", "gpu_cache_sh
 
 Results = dict[str, Any]
 
-log = logging.getLogger(__name__)
-
 
 def is_first_process() -> bool:
     return not TorchElasticEnvironment.detect() or os.environ["RANK"] == "0"
@@ -41,47 +41,39 @@ def train(kind: type[Recipe], settings: RunSettings, out: Path) -> Results:
     """Split the rows by subject, train or resume, and export. Several folds go to `fold-N` under `out`."""
     torch.manual_seed(settings.seed)
     earlier = load_pretrained(settings.pretrained, kind.starts_from) if settings.pretrained else None
-    dataset = open_dataset(settings.data, settings.cache, kind.cut, kind.needs_gaze)
-    usable = _rows_with_gaze(dataset, settings) if kind.needs_gaze else np.arange(len(dataset))
+    dataset = open_dataset(settings.data, settings.cache, kind.cut, kind.needs_labels)
     start, history = kind.start(settings, dataset, earlier)
     settings = settings.updated({"network": start.settings.model_dump()})  # Pretrained parts keep their own shape.
     if len(settings.repeats) not in (0, len(dataset.names)):
         raise GazelineError(f"repeats needs one number for each of the {len(dataset.names)} data folders")
+    usable, helpers = kind.prepare(settings, dataset, earlier)
     repeats = np.array(settings.repeats or [1] * len(dataset.names))[dataset.folders[usable]]
-    subjects = dataset.subjects[usable]
-    splits = dict(enumerate(held_out_subjects(subjects, dataset.labels["rendered"][usable], settings.split), 1))
+    # Agreeing with a teacher is no score, so its rows are never held out.
+    subjects, scorable = dataset.subjects[usable], ~dataset.model_labelled[usable]
+    rendered = dataset.labels["rendered"][usable]
+    splits = dict(enumerate(held_out_subjects(subjects[scorable], rendered[scorable], settings.split), 1))
     if len(splits) > 1 and settings.split.fold:
         splits = {settings.split.fold: splits[settings.split.fold]}
-    _claim(out, settings)
-    folds = []
-    for number, names in splits.items():
-        held = np.isin(subjects, names)
-        rows = np.repeat(usable[~held], repeats[~held])
-        if not len(rows):
-            raise GazelineError("the split leaves nothing to train on")
-        folder = out if len(splits) == 1 else out / f"fold-{number}"
-        folder.mkdir(exist_ok=True)
-        with torch.random.fork_rng(devices=[]):  # So that a fold starts alike, alone or after others.
-            recipe = kind(deepcopy(start).train(), settings, dataset, rows, usable[held])
-            scores = fit(recipe, folder)
-            if is_first_process():
-                recipe.export(folder, f"{settings.about_data} {dataset.describe(rows)}. {history}".strip())
-        folds.append({"fold": number, "held_out": names.tolist(), "rows": int(held.sum()), "scores": scores})
-    results = {"format_version": 1, "scores": _pooled(folds), "folds": folds}
-    if is_first_process():
-        (out / RESULTS_FILE).write_text(json.dumps(results, indent=1), encoding="utf-8")
+    with guarded_folder(out) if is_first_process() else nullcontext():
+        _claim(out, settings)
+        folds = []
+        for number, names in splits.items():
+            held = np.isin(subjects, names) & scorable
+            rows = np.repeat(usable[~held], repeats[~held])
+            if not len(rows):
+                raise GazelineError("the split leaves nothing to train on")
+            folder = out if len(splits) == 1 else out / f"fold-{number}"
+            folder.mkdir(parents=True, exist_ok=True)
+            with torch.random.fork_rng(devices=[]):  # So that a fold starts alike, alone or after others.
+                recipe = kind(deepcopy(start).train(), settings, dataset, rows, usable[held], **helpers)
+                scores = fit(recipe, folder)
+                if is_first_process():
+                    recipe.export(folder, f"{settings.about_data} {dataset.describe(rows)}. {history}".strip())
+            folds.append({"fold": number, "held_out": names.tolist(), "rows": int(held.sum()), "scores": scores})
+        results = {"format_version": 1, "scores": _pooled(folds), "folds": folds}
+        if is_first_process():
+            write_atomically(out / RESULTS_FILE, json.dumps(results, indent=1))
     return results
-
-
-def _rows_with_gaze(dataset: Dataset, settings: RunSettings) -> np.ndarray:
-    labelled = np.isfinite(dataset.labels["gaze"][:, 0])
-    for folder, name in enumerate(settings.data):
-        own = labelled[dataset.folders == folder]
-        if not own.any():
-            raise GazelineError(f"{name}: training needs gaze_x, gaze_y and gaze_z; screen targets are not enough")
-        if not own.all():
-            log.warning("%s: left out %d rows that have no gaze direction", name, (~own).sum())
-    return np.flatnonzero(labelled)
 
 
 def _pooled(folds: list[Results]) -> dict[str, float]:
@@ -106,7 +98,8 @@ def _claim(out: Path, settings: RunSettings) -> None:
         raise GazelineError(f"{out}: holds a model that training would replace; choose another --out")
     elif saved.exists() and not saved.read_bytes().startswith(b"format_version"):
         raise GazelineError(f"{saved}: training would replace this file; choose another --out")
-    out.mkdir(parents=True, exist_ok=True)
+    elif not saved.exists() and (taken := [*out.glob(RESULTS_FILE), *out.glob("*.png"), *out.glob("fold-*")]):
+        raise GazelineError(f"{out}: holds {taken[0].name}, which is of no run; choose another --out")
     if is_first_process():
         save_settings(settings, saved)
 

@@ -5,6 +5,7 @@ import multiprocessing
 import signal
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from gazeline.geometry.angles import head_angles_rad
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
 from gazeline.storage.atomic import write_atomically
+from gazeline.storage.outputs import guarded_folder
 from gazeline_training.labels import LANDMARK_COLUMNS, RENDER_FILE
 from gazeline_training.synthesis.assets import Assets, load_assets
 from gazeline_training.synthesis.behaviour import random_glance, random_sequence
@@ -68,9 +70,11 @@ def render_folder(
 ) -> Generator[int, None, None]:
     """Render until `out` holds `count` frames, giving the number that each step adds; the first is what was there."""
     check_folder(out, job)
-    write_atomically(out / RENDER_FILE, job.record)
-    save_camera(out, job.view.CAMERA)
-    with LabelsWriter(out) as labels:
+    with ExitStack() as stack:
+        stack.enter_context(guarded_folder(out))
+        write_atomically(out / RENDER_FILE, job.record)
+        save_camera(out, job.view.CAMERA)
+        labels = stack.enter_context(LabelsWriter(out))
         starts = range(0, count, job.frames_a_sitter)
         sittings = [range(start, min(start + job.frames_a_sitter, count)) for start in starts]
         sittings = [frames for frames in sittings if job.file(frames[-1]) not in labels.done]
@@ -91,7 +95,7 @@ def check_folder(out: Path, job: Job) -> None:
     """Refuse a folder that holds anything but an earlier part of this job."""
     settings = out / RENDER_FILE
     if not settings.exists():
-        if out.exists() and any(out.iterdir()):
+        if out.exists() and any(out.glob("[!.]*")):
             raise GazelineError(f"{out} holds other files; render into a new or empty folder")
     elif (earlier := settings.read_text(encoding="utf-8")) != job.record:
         raise GazelineError(f"{out} was rendered with other options, {earlier}; give those, or a new folder")

@@ -71,7 +71,7 @@ class CrossEncoderRecipe(Recipe):
 
     settings: CrossEncoderSettings
     network: Any
-    needs_gaze = False
+    needs_labels = False
 
     def __init__(self, encoder: SplitEncoder, settings: CrossEncoderSettings, *data: Any) -> None:
         decoder = Decoder(encoder.settings.gaze_features + encoder.settings.eye_features, settings.decoder)
@@ -134,6 +134,10 @@ class CrossEncoderRecipe(Recipe):
         gaze, eye = self.encode(sources)
         rebuilt = self.decode(gaze, eye[:, :1].expand_as(eye))
         save_sheet(out / "swaps.png", (128 + 50 * torch.cat([_standardised(sources), rebuilt], 1)).cpu().numpy())
+
+    @staticmethod
+    def prepare(settings: Any, dataset: Dataset, earlier: Pretrained | None) -> tuple[np.ndarray, dict[str, Any]]:
+        return np.arange(len(dataset)), {}
 
     def export(self, folder: Path, training_data: str) -> None:
         patches = self.patches(next(self.read(self.rows[:4]))).flatten(0, 1)

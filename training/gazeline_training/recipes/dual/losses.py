@@ -5,7 +5,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from gazeline.gaze.status import SHUT_OPENNESS
+from gazeline.gaze.lids import SHUT_OPENNESS
 from gazeline_training.angles import separation_rad
 from gazeline_training.datasets.clips import Clips
 from gazeline_training.networks.dual import DualOutputs

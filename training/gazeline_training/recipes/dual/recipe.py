@@ -28,7 +28,7 @@ from gazeline_training.networks.dual import STATE_SIZE, DualNetwork
 from gazeline_training.networks.streams import BACKBONE, colour_pictures
 from gazeline_training.recipes.dual.losses import dual_losses, errors_rad
 from gazeline_training.recipes.dual.settings import DualSettings
-from gazeline_training.recipes.pretrained import Pretrained
+from gazeline_training.recipes.pretrained import Pretrained, load_pretrained
 from gazeline_training.recipes.recipe import Recipe
 
 LONGEST_SKIP = 4
@@ -67,6 +67,15 @@ class DualRecipe(Recipe):
                 f"{settings.data[0]}: the dual model needs rows with a depth_file; or train `eye` instead"
             )
         earlier = earlier or Pretrained(*load_eye(SHIPPED_MODELS / EYE_FILE))
+        if isinstance(earlier.network, DualNetwork) and settings.eye:
+            eye = load_pretrained(settings.eye, [EYE_FILE])
+            if eye.network.settings.features != earlier.network.eye.settings.features:
+                raise GazelineError(f"{settings.eye}: its eye network has another number of features than the dual's")
+            earlier.network.eye = eye.network.requires_grad_(False)
+            return (
+                earlier.network,
+                f"Its new eye network learned from: {eye.metadata.get('training_data')} {earlier.history}",
+            )
         if isinstance(earlier.network, DualNetwork):
             return earlier.network, earlier.history
         network = DualNetwork(settings.network, earlier.network)

@@ -25,6 +25,8 @@ class DualSettings(RunSettings):
     """The share of clips that miss frames at random, as on a slow computer."""
     carried_state: float = 0.7
     """The share of clips that start from the state that another left, so that the LSTM stays stable for hours."""
+    eye: str = ""
+    """A run's folder whose eye network takes the place of the one in a pretrained dual model."""
     freeze_streams: bool = False
     cuda_graphs: bool = False
     """With one process on a GPU, replay each stream's thousands of small operations as one."""

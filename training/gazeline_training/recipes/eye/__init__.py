@@ -1,4 +1,4 @@
-"""`gazeline train eye`: the eye network, from labelled directions."""
+"""`gazeline train eye`: the eye network, from labelled directions and from pictures that a teacher labels."""
 
 from functools import partial
 

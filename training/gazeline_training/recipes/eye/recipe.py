@@ -1,7 +1,9 @@
 """A training step of the eye network, and its scores."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,27 +21,55 @@ from gazeline_training.datasets.strips import Strips, cut_strips
 from gazeline_training.export.eye import EYE_FILE, export_eye
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
-from gazeline_training.recipes.pretrained import Pretrained, with_pretrained_encoder
+from gazeline_training.recipes.eye.teacher import Teacher, TeacherSettings
+from gazeline_training.recipes.pretrained import Pretrained, load_pretrained, with_pretrained_encoder
 from gazeline_training.recipes.recipe import Recipe
 from gazeline_training.recipes.settings import RunSettings
 
 ARROW_PX = 70
+
+log = logging.getLogger(__name__)
 
 
 class EyeSettings(RunSettings):
     network: EyeNetworkSettings = EyeNetworkSettings()
     augment: AugmentSettings = AugmentSettings()
     loss: LossWeights = LossWeights()
+    teacher: TeacherSettings = TeacherSettings()
 
 
 class EyeRecipe(Recipe):
+    needs_labels = False
     settings: EyeSettings
     network: EyeNetwork
+
+    def __init__(self, *arguments: Any, teacher: Teacher | None = None) -> None:
+        super().__init__(*arguments)
+        self._teacher = teacher
 
     @staticmethod
     def start(settings: EyeSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[EyeNetwork, str]:
         ensemble = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
         return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": ensemble}), earlier)
+
+    @staticmethod
+    def prepare(
+        settings: EyeSettings, dataset: Dataset, earlier: Pretrained | None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        unlabelled = dataset.unlabelled()
+        labelled = dataset.rows_with_gaze(excused=unlabelled)
+        if not unlabelled.any():
+            return labelled, {}
+        if settings.teacher.model or not (earlier and isinstance(earlier.network, EyeNetwork)):
+            earlier = load_pretrained(settings.teacher.model or "shipped", [EYE_FILE])
+        network = earlier.network.to(memory_format=torch.channels_last)
+        teacher = Teacher(network, settings.teacher)
+        teacher = teacher.without_shrinking(dataset, labelled[dataset.labels["rendered"][labelled]])
+        teacher, taught = teacher.label_dataset(dataset, np.flatnonzero(unlabelled))
+        names = ", ".join(dataset.names[folder] for folder in np.unique(dataset.folders[unlabelled]))
+        log.warning("%s: no gaze labels, so a teacher labels %d of the %d faces", names, len(taught), unlabelled.sum())
+        log.info("The teacher's gains are %.2f and %.2f, and its bias %.3f rad", *teacher.gain, teacher.pitch_bias_rad)
+        return np.union1d(labelled, taught), {"teacher": teacher}
 
     @cached_property
     def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
@@ -49,10 +79,14 @@ class EyeRecipe(Recipe):
 
     def expand(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         labelled, recordings = self._labelled
-        return labelled[with_partners(np.searchsorted(labelled, rows[::2]), recordings, rng)].ravel()
+        pairs = labelled[with_partners(np.searchsorted(labelled, rows[::2]), recordings, rng)]
+        return np.where(self.dataset.model_labelled[pairs], pairs[:, :1], pairs).ravel()
+
+    def _augmented(self, batch: Batch) -> Strips:
+        return augmented_strips(self._teacher.relabelled(batch) if self._teacher else batch, self.settings.augment)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        strips = augmented_strips(batch, self.settings.augment)
+        strips = self._augmented(batch)
         with self.autocast():
             outputs = self.network(strips.pictures)
         return eye_losses(outputs, strips, self.settings.loss)
@@ -71,7 +105,7 @@ class EyeRecipe(Recipe):
         }
 
     def example_strips(self) -> Strips:
-        return augmented_strips(next(self.read(self.examples)), self.settings.augment)
+        return self._augmented(next(self.read(self.examples)))
 
     def draw(self, out: Path) -> None:
         """What the network sees, with each label as a line from between the eyes."""

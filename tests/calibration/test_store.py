@@ -96,9 +96,41 @@ def test_a_kill_while_saving_leaves_the_old_profile_and_in_the_end_no_other_pict
         saver.kill()
     assert path.read_bytes() == before
     assert store.profile_names() == ["desk"]
-    (draft,) = set(path.parent.iterdir()) - {path}
+    (draft,) = path.parent.glob("*.draft")
     store.save_profile(store.load_profile("desk"))
     assert draft.exists(), "another process may still be writing it"
     os.utime(draft, (0, 0))
     store.delete_profile(path)
     assert not any(path.parent.iterdir())
+
+
+def biases(*paths):
+    return [round(calibration_of(store.load_profile(path)).solution.bias.offset_deg[0]) for path in paths]
+
+
+def another(name, bias_deg):
+    return profile_of(User(bias_deg=(bias_deg, 0), noise_deg=0), store.named_path(name))
+
+
+def test_another_calibration_needs_the_users_word_in_any_letter_case_and_a_new_figure_does_not():
+    anna = saved("anna")
+    with pytest.raises(GazelineError, match=r"anna\.gazeline: it is a profile already.*--replace"):
+        store.save_profile(another("Anna", 5))
+    store.save_profile(replace(anna, validation=Accuracy(1, 40, 0.3, 12, 4), drift=anna.shots[:1]))
+    assert store.load_profile("anna").validation.targets == 4
+    assert store.earlier_paths(anna.path) == []
+
+
+def test_every_replaced_profile_is_kept_until_its_name_is_deleted(home):
+    for bias_deg in -4, 0, 4:
+        store.save_profile(another("anna", bias_deg), replace=True)
+    path = store.rename_profile(store.named_path("anna"), "Ann")
+    assert store.profile_names() == ["Ann"]
+    first, second, third = biases(*store.earlier_paths(path), path)
+    assert first < second < third
+    store.bring_back(path)
+    assert biases(*store.earlier_paths(path), path) == [first, third, second]
+    store.bring_back(path)
+    assert biases(*store.earlier_paths(path), path) == [first, second, third]
+    store.delete_profile(path)
+    assert not any((home / "profiles").iterdir())

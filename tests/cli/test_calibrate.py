@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from tests.sources.stand_in import StandIn
+from tests.storage.hazards import contents, full_disk, run_killed, users_files
 from tests.ui.driving import press
 
 from gazeline.calibration import store
@@ -30,6 +31,38 @@ def test_a_folder_is_fitted_one_recording_at_a_time(cli, two_people):
     labels = [row.gaze for row in read_folder(two_people).rows if row.calibration and row.subject == "0003"]
     assert np.array([shot.direction for shot in profile.shots]) == pytest.approx(np.array(labels))
     assert profile.eye == "left"
+
+
+def test_a_profile_is_replaced_only_when_asked_and_can_be_brought_back(cli, two_people, home):
+    command = "calibrate", two_people, "--subject", "0003", "--profile"
+    cli("calibrate", two_people, "--profile", "anna")
+    first = (path := store.named_path("anna")).read_bytes()
+    assert "no earlier one" in cli("calibrate", "--profile", "anna", "--restore").err
+    refused = cli(*command, "Anna")
+    assert (refused.code, "--replace" in refused.err, path.read_bytes()) == (1, True, first)
+    assert "--restore" in cli(*command, "Anna", "--replace").err
+    assert path.read_bytes() != first
+    assert cli("calibrate", "--profile", "anna", "--restore").code == 0
+    assert path.read_bytes() == first
+
+
+def test_a_full_disk_or_a_kill_leaves_the_old_profile(cli, two_people, home):
+    cli("calibrate", two_people, "--profile", "anna")
+    before, command = contents(home), ("calibrate", two_people, "--subject", "0003", "--profile", "anna", "--replace")
+    with full_disk(10_000):
+        failed = cli(*command)
+    assert (failed.code, "anna.gazeline" in failed.err, contents(home)) == (1, True, before)
+    run_killed(*command, call=2)
+    assert contents(home).items() >= before.items()
+    assert cli(*command).code == 0
+
+
+def test_no_other_file_is_taken_for_a_profile_even_with_replace(cli, two_people):
+    (mine := two_people / "mine").mkdir()
+    files, before = users_files(mine), contents(mine)
+    for kind, path in files.items():
+        assert cli("calibrate", two_people, "--profile", path, *["--replace"] * (kind != "profile")).code == 1
+    assert contents(mine) == before
 
 
 def test_track_gives_screen_columns_with_a_profile_fitted_to_a_folder(cli, demo_clip, tmp_path):

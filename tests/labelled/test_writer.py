@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from tests.storage.hazards import full_disk
 
 from gazeline.errors import GazelineError
 from gazeline.labelled.folder import read_folder
@@ -45,6 +46,22 @@ def test_a_killed_run_is_carried_on_without_its_cut_row(tmp_path):
         assert writer.done == {"0.png", "1.png"}
         writer.append(*rows)
     assert labels.read_bytes() == whole
+
+
+def test_a_last_row_that_an_editor_left_without_a_line_end_is_kept(tmp_path):
+    with LabelsWriter(tmp_path) as writer:
+        writer.append(saved_row(tmp_path, "a.png"))
+    (tmp_path / "labels.csv").write_bytes((tmp_path / "labels.csv").read_bytes().rstrip())
+    with LabelsWriter(tmp_path) as writer:
+        writer.append(saved_row(tmp_path, "b.png"))
+    assert [row.file for row in read_folder(tmp_path).rows] == ["a.png", "b.png"]
+
+
+def test_a_full_disk_leaves_whole_rows_and_names_the_file(tmp_path):
+    rows = [saved_row(tmp_path, f"{number}.png") for number in range(9)]
+    with LabelsWriter(tmp_path) as writer, full_disk(100), pytest.raises(GazelineError, match=r"labels\.csv"):
+        writer.append(*rows)
+    assert {row.file for row in read_folder(tmp_path).rows} == writer.done == {"0.png", "1.png", "2.png"}
 
 
 def test_rows_of_another_kind_are_not_mixed_in(tmp_path):

@@ -1,5 +1,7 @@
 """`gazeline calibrate`."""
 
+import dataclasses
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -22,6 +24,8 @@ def calibrate(
     folder: Annotated[
         Path | None, Argument(metavar="[FOLDER]", help="A labelled folder. Without one, the dialog opens.")
     ] = None,
+    replace: Annotated[bool, Option("--replace", help="Replace a profile of that name. The old one is kept.")] = False,
+    restore: Annotated[bool, Option("--restore", help="Only bring back the profile that this one replaced.")] = False,
     eye: Annotated[Literal["both", "right", "left"], Option(help="The person's own eyes to use.")] = "both",
     source: Annotated[
         str | None, Option(metavar="N|realsense", help="The camera; else the last used.", rich_help_panel=_DIALOG)
@@ -36,12 +40,15 @@ def calibrate(
     camera: options.Camera,
 ) -> None:
     """Make a profile: in the dialog, or from the calibration rows of a labelled folder."""
-    from dataclasses import replace
-
     from gazeline.calibration import store
 
     path = store.profile_path(profile)
-    store.check_replaceable(path)
+    if restore:
+        store.bring_back(path)
+        say(f"Brought back the earlier {path.stem}. The same command undoes this.")
+        return
+    store.check_replaceable(path, replace)
+    undo = f" `gazeline calibrate --profile {shlex.quote(profile)} --restore` brings back the old one." * path.exists()
     if folder:
         from gazeline.calibration.correction import calibration_of
         from gazeline.labelled.folder import read_folder
@@ -52,10 +59,13 @@ def calibrate(
         made = FolderTracker(labelled, tracking.tracker(), tracking.threads).profile(path.stem, rows)
         if made is None:
             raise GazelineError(f"{folder}: no calibration row has both a label and a face with open eyes")
-        made = replace(made, path=path, eye=eye)
+        made = dataclasses.replace(made, path=path, eye=eye)
         used = calibration_of(made).believed.sum()
-        store.save_profile(made)
-        say(f"Saved {path}, fitted to {used} of {len(rows)} calibration rows. `evaluate --calibrate` measures it.")
+        store.save_profile(made, replace)
+        say(
+            f"Saved {path}, fitted to {used} of {len(rows)} calibration rows. `evaluate --calibrate` measures it."
+            + undo
+        )
         return
     if not has_display():
         raise GazelineError("the calibration dialog needs a display; to fit a labelled folder, give the FOLDER")
@@ -63,11 +73,8 @@ def calibrate(
     from gazeline.procedures.runs import Plan
     from gazeline.ui.calibration.alone import calibrate_alone
 
-    say(
-        calibrate_alone(
-            Plan(path, int(targets), eye, head_step), monitor, source, tracking.tracker(), camera.settings()
-        )
-    )
+    plan = Plan(path, int(targets), eye, head_step)
+    say(calibrate_alone(plan, monitor, source, tracking.tracker(), camera.settings()) + (undo and f".{undo}"))
 
 
 def _one_recording(folder: "LabelledFolder", subject: str | None, recording: str | None) -> list[int]:

@@ -22,9 +22,9 @@ from gazeline.labelled.row import (
     Row,
 )
 from gazeline.labelled.validation import check_labels
-from gazeline.sources.camera_file import Lens
 from gazeline.sources.frame import Frame
 from gazeline.sources.images import read_image
+from gazeline.sources.lens import Lens
 from gazeline.storage.tables import Table, read_table
 
 
@@ -109,7 +109,7 @@ class LabelledFolder:
         if row.camera_file not in self._row_lenses:
             # Neighbouring rows share a camera, but a folder may have a million in all.
             self._row_lenses.clear()
-            self._row_lenses[row.camera_file] = Lens(self.locate(row.camera_file))
+            self._row_lenses[row.camera_file] = Lens(self.locate(row.camera_file), may_be_cropped=True)
         return self._row_lenses[row.camera_file]
 
 
@@ -128,7 +128,7 @@ def read_folder(
     check_labels(table, labels_required)
     if camera_file is None and (path / CAMERA_FILE).is_file():
         camera_file = path / CAMERA_FILE
-    return LabelledFolder(path, Rows(table), Lens(camera_file))
+    return LabelledFolder(path, Rows(table), Lens(camera_file, may_be_cropped=True))
 
 
 def _read_depth(path: Path, shape: tuple[int, ...]) -> np.ndarray:

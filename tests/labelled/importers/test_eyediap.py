@@ -110,6 +110,14 @@ def test_screen_and_ball_targets_reach_camera_axes_from_their_own_frames(tmp_pat
     check_import(tmp_path / "to", [pose for pose, _, _ in shots] * 3)
 
 
+def test_sessions_are_found_in_archives_unpacked_at_different_depths(tmp_path, session, run):
+    session("1_A_CS_M")
+    (deeper := tmp_path / "EYEDIAP/downloads/EYEDIAP1/EYEDIAP/Data").mkdir(parents=True)
+    session("2_A_CS_M").rename(deeper / "2_A_CS_M")
+    assert run().code == 0
+    assert [row.subject for row in read_folder(tmp_path / "to").rows] == ["1", "1", "2", "2"]
+
+
 def test_depth_is_unpacked_and_lands_where_the_colour_camera_sees_it(tmp_path, session, run, shots):
     session("1_A_CS_S")
     run()

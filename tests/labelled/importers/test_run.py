@@ -3,9 +3,11 @@ import csv
 import cv2
 import numpy as np
 import pytest
+from tests.storage.hazards import full_disk, run_killed, users_files
 
 from gazeline.labelled.folder import read_folder
 from gazeline.labelled.importers.run import import_data_set
+from gazeline.labelled.writer import LabelsWriter
 
 
 @pytest.fixture
@@ -36,6 +38,30 @@ def test_an_interrupted_import_resumes_to_the_same_folder_and_leaves_the_source_
     assert f"7 rows imported into {tmp_path / 'resumed'}, 1 there already, 0 skipped" in done.err
     assert contents(tmp_path / "resumed") == contents(tmp_path / "whole")
     assert contents(source) == before
+
+
+def test_after_a_full_disk_and_a_kill_it_resumes_to_the_same_folder(tmp_path, source, cli):
+    cli("import", "columbia", source, tmp_path / "whole")
+    command = "import", "columbia", source, tmp_path / "to"
+    run_killed(*command, at="gazeline.storage.locks.GrowingFile.write", call=3)
+    assert len(read_folder(tmp_path / "to").rows) == 2
+    with full_disk(100):
+        failed = cli(*command)
+    assert (failed.code, f"cannot write {tmp_path / 'to'}" in failed.err) == (1, True)
+    assert len(read_folder(tmp_path / "to").rows) == 2
+    assert cli(*command).code == 0
+    assert contents(tmp_path / "to") == contents(tmp_path / "whole")
+
+
+def test_a_users_file_or_a_folder_that_is_being_written_is_left_alone(tmp_path, source, cli):
+    (mine := tmp_path / "mine").mkdir()
+    files = users_files(mine)
+    cli("import", "columbia", source, tmp_path / "to", "--only", "0001")
+    before = contents(tmp_path)
+    with LabelsWriter(tmp_path / "to"):
+        for path in (*files.values(), mine, tmp_path / "to"):
+            assert cli("import", "columbia", source, path).code == 1
+    assert contents(tmp_path) == before
 
 
 def test_what_is_skipped_is_counted_and_named(tmp_path, source, cli):

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 def find_parts(source: Path) -> list[Part]:
-    folders = sorted({path.parent for path in search(source, "rgb_vga*")}, key=natural_order)
+    folders = sorted({path.parent for path in search(source, "rgb_vga*", every_depth=True)}, key=natural_order)
     # The gaze states are a download of their own, which people unpack at various depths.
     states = {path.parent.name: path for path in source.rglob("gaze_state.txt")}
     return [_Session(folder, states.get(folder.name)) for folder in folders if _SESSION_NAME.fullmatch(folder.name)]

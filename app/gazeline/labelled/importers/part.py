@@ -13,7 +13,7 @@ from gazeline.geometry.camera import Camera
 from gazeline.labelled.row import Row
 
 _LEAST_SHRUNK_SIDE_PX = 1200
-_SEARCH_DEPTH = 3
+_SEARCH_DEPTH = 6
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,15 @@ class Part(Protocol):
         ...
 
 
-def search(source: Path, pattern: str) -> list[Path]:
-    """The shallowest matches, as an archive may unpack into a folder or two of its own."""
+def search(source: Path, pattern: str, every_depth: bool = False) -> list[Path]:
+    """The shallowest matches, as an archive may unpack into folders of its own; or all, for a set in many archives."""
+    found: list[Path] = []
     for depth in range(_SEARCH_DEPTH + 1):
         # macOS leaves "._name" files beside the real ones.
-        found = [path for path in source.glob("*/" * depth + pattern) if not path.name.startswith(".")]
-        if found:
-            return sorted(found)
-    return []
+        found += [path for path in source.glob("*/" * depth + pattern) if not path.name.startswith(".")]
+        if found and not every_depth:
+            break
+    return sorted(found)
 
 
 def aimed(row: Row, eyes_mm: np.ndarray, target_mm: np.ndarray, nose: np.ndarray) -> Row | Skipped:

@@ -18,9 +18,10 @@ from gazeline.face.follower import FaceFollower
 from gazeline.face.observation import Observation
 from gazeline.face.seat import LEANING_BACK, REACH_MM
 from gazeline.gaze.estimate import Estimate, GazeModel
+from gazeline.gaze.lids import LidWatcher
 from gazeline.gaze.loading import ModelChoice
 from gazeline.gaze.smoothing import Smoother
-from gazeline.gaze.status import UNSURE_DEG, Reopening, openness_of, status_of
+from gazeline.gaze.status import UNSURE_DEG, status_of
 from gazeline.geometry.angles import head_angles_rad
 from gazeline.sample import GazeSample, Status
 from gazeline.sources.frame import Frame
@@ -85,7 +86,7 @@ class Tracker:
             profile = load_profile(profile)
         self._follower = FaceFollower(options.max_faces, options.threads)
         self._smoother = Smoother(options.smoothing)
-        self._reopening, self._trust = Reopening(), Trust()
+        self._lids, self._trust = LidWatcher(), Trust()
         self._source: Source | None = None
         self._models = ModelChoice(options.model, options.device, options.threads)
         self.profile = profile
@@ -118,10 +119,14 @@ class Tracker:
         doubted = needs_check or (correction is not None and correction.other_camera)
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
             calibration = correction.calibration if correction and not observation.onlooker else None
-            status = status_of(observation, estimate, calibration.eye if calibration else "both")
-            status = self._reopening.doubted(status, observation)
-            sample = _sample(frame, observation, estimate, status, calibration, doubted)
-            faces.append(TrackedFace(observation, estimate, sample))
+            eye = calibration.eye if calibration else "both"
+            lids = self._lids.read(observation, estimate, eye)
+            readable_deg = calibration.readable_deg if calibration and not doubted else 0.0
+            status = status_of(observation, estimate, eye, lids, readable_deg)
+            sample = _head_sample(frame, observation, status, lids.openness)
+            faces.append(
+                TrackedFace(observation, estimate, _with_gaze(sample, observation, estimate, calibration, doubted))
+            )
         tracked = Tracked(frame, tuple(faces), model, correction, self.smoothing, trust.user_id, needs_check)
         return tracked.smoothed(self._smoother)
 
@@ -147,7 +152,7 @@ class Tracker:
         """Forget earlier frames, after a cut or a seek."""
         self._follower.reset()
         self._smoother.reset()
-        self._reopening, self._trust = Reopening(), Trust()
+        self._lids, self._trust = LidWatcher(), Trust()
         self._models.reset()
 
     def use_model(self, model: str | Path) -> None:
@@ -194,20 +199,13 @@ class Tracker:
         self._follower.max_faces = count
 
 
-def _sample(
-    frame: Frame,
-    observation: Observation,
-    estimate: Estimate,
-    status: Status,
-    calibration: Calibration | None,
-    doubted: bool,
-) -> GazeSample:
+def _head_sample(frame: Frame, observation: Observation, status: Status, openness: np.ndarray) -> GazeSample:
     origin_mm = observation.origin_mm
     x_mm, y_mm, z_mm = origin_mm.tolist()
     x_px, y_px = frame.camera.project(origin_mm[None])[0].tolist()
     yaw_deg, pitch_deg, roll_deg = np.degrees(head_angles_rad(observation.head_to_camera)).tolist()
-    right_openness, left_openness = openness_of(observation, estimate).tolist()
-    sample = GazeSample(
+    right_openness, left_openness = openness.tolist()
+    return GazeSample(
         frame=frame.index,
         time_s=frame.time_s,
         file=frame.file,
@@ -224,6 +222,11 @@ def _sample(
         left_openness=left_openness,
         right_openness=right_openness,
     )
+
+
+def _with_gaze(
+    sample: GazeSample, observation: Observation, estimate: Estimate, calibration: Calibration | None, doubted: bool
+) -> GazeSample:
     direction, uncertainty_deg, screen_px = estimate.direction, estimate.uncertainty_deg, None
     if calibration:
         gaze = calibration.apply(observation, estimate)

@@ -16,11 +16,13 @@ from gazeline.calibration.solver import Solution, solve, true_angles_deg
 from gazeline.errors import GazelineError
 from gazeline.face.observation import Observation
 from gazeline.gaze.estimate import Estimate
+from gazeline.gaze.status import UNSURE_DEG
 from gazeline.geometry.angles import to_direction, unit
 from gazeline.geometry.screen import Screen
 
 OFF_SCREEN_ODDS = 0.01
 """How likely a look is at a spot beside the screen, against a spot on it."""
+_READABLE_MARGIN = 1.15
 _MEAN_PER_SPREAD = math.sqrt(math.pi / 2)
 
 
@@ -40,6 +42,11 @@ class Calibration:
     screen: Screen | None
     believed: np.ndarray
     """For each shot, whether the fit takes it to have been aimed at its target."""
+    readable_deg: float
+    """The model's greatest doubt at which this person's looks still landed on their targets.
+
+    Narrow eyes reach it at the foot of a screen.
+    """
     drift_deg: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
     def apply(self, observation: Observation, estimate: Estimate) -> Gaze:
@@ -95,7 +102,9 @@ def fit(
     noise = variance / np.median(variance, 0) / solution.belief[:, None].clip(1e-3) ** 2
     refinement = Refinement.fit(readings, solution.true_deg - gaze_deg, noise)
     believed = np.append(solution.belief > 0.5, False)[looks.of_shot]
-    return Calibration(eye, solution, habit, refinement, solution.screen, believed)
+    landed_deg = _READABLE_MARGIN * readings.uncertainty_deg[solution.belief > 0.5].max(initial=0)
+    still_sure_deg = UNSURE_DEG / (_MEAN_PER_SPREAD * math.sqrt(np.mean(solution.spread**2)))
+    return Calibration(eye, solution, habit, refinement, solution.screen, believed, min(landed_deg, still_sure_deg))
 
 
 def _best_placed(looks: TargetLooks, display: Display, exact: bool = False) -> Solution:

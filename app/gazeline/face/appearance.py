@@ -13,7 +13,10 @@ from gazeline.face.fit import MeshFit
 _GRID_MM = np.stack(np.meshgrid(np.linspace(-48, 48, 11), np.linspace(-45, 90, 13)), -1).reshape(-1, 1, 2)
 _POINTS = np.unique(np.square(_GRID_MM - canonical.POINTS_MM[:, :2]).sum(2).argmin(1))
 """Mesh points spread evenly over the face."""
+_PLANE = np.column_stack([np.ones(len(_POINTS)), canonical.POINTS_MM[_POINTS, :2]])
+_SHADING = _PLANE @ np.linalg.pinv(_PLANE)
 
+_UNLIKE = 0.7
 _BLACK = 8.0
 _SAME_PERSON = 0.06
 _MORE_PER_RAD, _MOST_ALLOWED = 0.5, 0.25
@@ -37,8 +40,16 @@ class Appearance:
         """Mostly under 1 for one person. Medians let a hand or sunglasses pass, and a turned head may differ more."""
         change = (self.log_colours - other.log_colours).ravel()
         level = _median(change)
-        allowed = min(_SAME_PERSON + _MORE_PER_RAD * math.dist(self.facing, other.facing), _MOST_ALLOWED)
-        return float((_median(np.abs(change - level)) + _LEVEL_WEIGHT * abs(level)) / allowed)
+        return float((_median(np.abs(change - level)) + _LEVEL_WEIGHT * abs(level)) / self._allowed(other))
+
+    def is_unlike(self, other: "Appearance") -> bool:
+        """Whether they differ by more than a brighter lamp, or one from the side, can explain."""
+        change = self.log_colours - other.log_colours
+        unexplained = change - (_SHADING @ change.mean(1))[:, None]
+        return _median(np.abs(unexplained).ravel()) > _UNLIKE * self._allowed(other)
+
+    def _allowed(self, other: "Appearance") -> float:
+        return min(_SAME_PERSON + _MORE_PER_RAD * math.dist(self.facing, other.facing), _MOST_ALLOWED)
 
     def towards(self, other: "Appearance", share: float) -> "Appearance":
         log_colours = self.log_colours + share * (other.log_colours - self.log_colours)

@@ -19,7 +19,7 @@ class ChangeDetector:
 
     def __init__(self) -> None:
         self._recent: deque[np.ndarray] = deque(maxlen=3)
-        self._cells_per_px = np.ones(2)
+        self._cells_per_px, self._abrupt = np.ones(2), np.zeros(0, bool)
         self._searched: np.ndarray = np.empty(0)
         self._searched_s = -math.inf
 
@@ -27,6 +27,7 @@ class ChangeDetector:
         samples = cv2.resize(image, _SAMPLES_PX, interpolation=cv2.INTER_NEAREST)
         self._recent.appendleft(cv2.resize(samples, _CELLS, interpolation=cv2.INTER_AREA))
         self._cells_per_px = np.divide(_CELLS, image.shape[1::-1])
+        self._abrupt = self._differing(-1) & self._differing(min(len(self._recent) - 1, 1))
 
     @property
     def unlit(self) -> bool:
@@ -37,9 +38,7 @@ class ChangeDetector:
 
     def abrupt_share(self, box_px: np.ndarray | None = None) -> float:
         """How much of the picture, or of a box in it, is unlike both of the two frames before."""
-        if len(self._recent) < 2:
-            return 0.0
-        differing = self._differing(1) & self._differing(-1)
+        differing = self._abrupt
         if box_px is not None:
             (left, top), (right, bottom) = (box_px.reshape(2, 2) * self._cells_per_px).clip(0).astype(int)
             differing = differing[top : bottom + 1, left : right + 1]

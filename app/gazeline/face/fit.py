@@ -17,7 +17,7 @@ RELIEF = 1.2
 """The network draws faces too flat. On rendered heads, this much more depth makes turns come out at true size."""
 
 _CLEAR_PRESENCE, _CLEAR_MISFIT_MM = 0.99, 9.0
-_SAME_FACE_APART = 0.2
+_SAME_FACE_APART, _SAME_HEAD_SHARE = 0.2, 0.4
 _LASH_LINE_MM = 1.0
 _CORNERS_TO_EYES = np.array([[0.5, 0.5, 0, 0], [0, 0, 0.5, 0.5]])
 
@@ -76,6 +76,12 @@ class MeshFit:
     @cached_property
     def box_px(self) -> np.ndarray:
         return np.array(bounds(self.landmarks_px))
+
+    def overlaps(self, other: "MeshFit") -> bool:
+        """Whether the two lie on one head."""
+        shared_px = np.minimum(self.box_px[2:], other.box_px[2:]) - np.maximum(self.box_px[:2], other.box_px[:2])
+        smaller = min((each.box_px[2:] - each.box_px[:2]).prod() for each in (self, other))
+        return bool(shared_px.clip(0).prod() > _SAME_HEAD_SHARE * smaller)
 
 
 def posed(sighting: Sighting, frame: Frame, warp: Warp) -> MeshFit:

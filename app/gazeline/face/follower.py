@@ -8,6 +8,7 @@ import cv2
 from gazeline.errors import GazelineError
 from gazeline.face import landmarks
 from gazeline.face.change import ChangeDetector
+from gazeline.face.fit import MeshFit
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.observation import Observation, observe
 from gazeline.face.people import People
@@ -21,7 +22,7 @@ MOST_FACES = 32
 _SEARCH_EVERY_S = 0.35
 _BLUR_S, _FLICKER_FRAMES = 0.15, 2
 _LATE_FRAME = 1.5
-_ARRIVAL_SHARE, _CUT_SHARE, _APPEARED_SHARE = 0.008, 0.15, 0.35
+_ARRIVAL_SHARE, _CUT_SHARE, _APPEARED_SHARE = 0.008, 0.2, 0.4
 """How much changes from one frame to the next: of a picture in which a face may have come, of one that was cut
 to, and of a face that was not there before."""
 _BYSTANDERS_EVERY_S = 1.0
@@ -65,33 +66,39 @@ class FaceFollower:
         people.forget(time_s)
         change.add(frame.image)
 
-        followed = people.first(count, time_s)
-        # Someone who is about to be forgotten gets a last look.
-        due = time_s - self._searched_s >= _SEARCH_EVERY_S or any(
-            not person.visible and time_s + _LATE_FRAME * step_s - person.seen_s > MEMORY_S
+        followed, due = people.first(count, time_s), self._search_is_due(time_s, step_s)
+        sought = [
+            person
             for person in people.everyone
-        )
-        sought = [person for person in people.everyone if _is_sought(person, person in followed, due, time_s)]
+            if _is_sought(person, person in followed, due, time_s) or (person.visible and self._is_new(person.fit))
+        ]
         fits = self._search.followed(frame, [person.fit for person in sought])
         lost = len(fits) < sum(person.visible for person in sought)
-        abrupt = change.abrupt_share() if len(fits) < count or lost else 0.0
-        if (due or lost or abrupt > (_CUT_SHARE if fits else _ARRIVAL_SHARE)) and not change.unlit:
+        abrupt = change.abrupt_share()
+        cut = (lost and abrupt > _ARRIVAL_SHARE) or abrupt > _CUT_SHARE or any(map(self._is_new, fits))
+        if (due or lost or cut or (not fits and abrupt > _ARRIVAL_SHARE)) and not change.unlit:
             self._searched_s = time_s
             others = [person.fit for person in people.everyone if person.visible and person not in sought]
             if fits or lost or change.changed_since_search(time_s):
                 # An onlooker who is followed meanwhile must not hide the user's return, however near they are.
                 wanted = count + bool(fits and people.seat.awaited)
-                fits = self._search.extended(
-                    frame, fits, wanted, others, abrupt > (_ARRIVAL_SHARE if lost else _CUT_SHARE)
-                )
-        cut = abrupt > 0 and any(change.abrupt_share(fit.box_px) > _APPEARED_SHARE for fit in fits)
-        people.update(fits, sought, time_s, cut)
+                fits = self._search.extended(frame, fits, wanted, others, cut)
+        people.update(fits, sought, time_s, appeared=[fit for fit in fits if self._is_new(fit)])
         people.assign_seat(time_s, self.reach_mm, self.confirmed_id)
         return [
             _observation(frame, person, person is not people.seat.user)
             for person in people.first(count, time_s)
             if person.visible and person.seen_s == time_s
         ]
+
+    def _search_is_due(self, time_s: float, step_s: float) -> bool:
+        """Now and then, and as a last look for someone who is about to be forgotten."""
+        away_s = (time_s - person.seen_s for person in self._people.everyone if not person.visible)
+        return time_s - self._searched_s >= _SEARCH_EVERY_S or max(away_s, default=0) + _LATE_FRAME * step_s > MEMORY_S
+
+    def _is_new(self, fit: MeshFit) -> bool:
+        """Whether the picture has just changed where this face is, by more than a head's movement does."""
+        return self._change.abrupt_share(fit.box_px) > _APPEARED_SHARE
 
 
 def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -> bool:
@@ -107,4 +114,4 @@ def _observation(frame: Frame, person: FaceTrack, onlooker: bool) -> Observation
     eyes_mm, head_to_camera = person.depth.corrected(frame, fit)
     corners_px = fit.landmarks_px[landmarks.EYE_CORNERS]
     observation = observe(frame, person.face_id, eyes_mm, head_to_camera, corners_px, fit.landmarks_px)
-    return replace(observation, clear=fit.clear, side_on=fit.side_on, onlooker=onlooker, lid_shares=person.lid_shares)
+    return replace(observation, clear=fit.clear, side_on=fit.side_on, onlooker=onlooker, lid_gaps_mm=fit.lid_gaps_mm)

@@ -33,8 +33,8 @@ class Observation:
     """False where the face stage doubts its own result, or the eyes are not in the picture."""
     onlooker: bool = False
     """True for anyone but the user, to whom alone a profile applies."""
-    lid_shares: np.ndarray | None = None
-    """(2,): the gap between each eye's lids in the mesh, as a share of what it was in the last half second."""
+    lid_gaps_mm: np.ndarray | None = None
+    """(2,): between each eye's lids in the mesh."""
     side_on: bool = False
     """True for a face in profile: its pose and landmarks are rough, and its eyes cannot be read."""
 

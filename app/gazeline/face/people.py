@@ -28,10 +28,12 @@ class People:
         """Those who have been away too long."""
         self.everyone = [person for person in self.everyone if time_s - person.seen_s <= MEMORY_S]
 
-    def update(self, fits: Sequence[MeshFit], sought: Sequence[FaceTrack], time_s: float, cut: bool) -> None:
+    def update(
+        self, fits: Sequence[MeshFit], sought: Sequence[FaceTrack], time_s: float, appeared: Sequence[MeshFit]
+    ) -> None:
         """Take in one frame's faces, which must all be different. Of the `sought`, any not among them is lost.
 
-        After a `cut`, the faces have just appeared: they stood beside nobody, and wait for nobody.
+        Faces that have just `appeared`, as after a cut, stood beside nobody, and wait for nobody.
         """
         for person in sought:
             person.visible = False
@@ -42,10 +44,12 @@ class People:
             self.everyone.append(FaceTrack(next(self._ids), fit, time_s))
         user = self.seat.user if self.seat.held else None
         for person in self.everyone:
-            if cut and not person.visible:
+            if user and person is not user and person.visible:
+                lingered = time_s < user.place_kept_until_s and person.fit not in appeared
+                person.bystander |= user.visible or lingered
+        for person in self.everyone:
+            if not person.visible and (appeared or any(person.fit.overlaps(fit) for fit in fits)):
                 person.place_kept_until_s = time_s
-            elif user and person is not user and person.visible:
-                person.bystander |= user.visible or (not cut and time_s < user.place_kept_until_s)
         # Someone who has only been glimpsed, at the edge of the frame, stands in nobody's way.
         self.everyone.sort(key=lambda person: not (person.settled or person.fit.clear))
         self._reorder(time_s)

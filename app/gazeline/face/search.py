@@ -53,6 +53,9 @@ class FaceSearch:
         A frame after a `cut` is searched as a still is.
         """
         still = frame.time_s is None or cut
+        if cut:  # What was followed across it is framed for another face.
+            settled = self._mesh.settle(frame, [fit.next_view for fit in fits if not fit.side_on])
+            fits = distinct([fit for fit in fits if fit.side_on] + settled)
         fits = [fit for fit in fits if self._is_face(fit)]
         for search_pass in _STILL_PASSES if still else _VIDEO_PASSES:
             fits = self._run(search_pass, frame, fits, wanted, known)

@@ -48,7 +48,7 @@ class SideViews:
             if not (found := self._fit(frame, view, followed)):
                 continue
             side, turn_deg = found
-            others = [fit for fit in fits if not _same_head(fit, side)]
+            others = [fit for fit in fits if not fit.overlaps(side)]
             rivals = [fit for fit in fits if fit not in others]
             if not any(_is_better(fit, turn_deg) for fit in rivals) and abs(turn_deg) > TURNED_DEG:
                 fits = [*others, side]
@@ -110,10 +110,3 @@ def _is_better(mesh: MeshFit, turn_deg: float) -> bool:
     if abs(turn_deg) < _IN_PROFILE_DEG:
         return same_way_deg > abs(turn_deg) / 3
     return TURNED_DEG - 4 < same_way_deg < _MESH_LIMIT_DEG and mesh.clear
-
-
-def _same_head(fit: MeshFit, other: MeshFit) -> bool:
-    shared_px = np.minimum(fit.box_px[2:], other.box_px[2:]) - np.maximum(fit.box_px[:2], other.box_px[:2])
-    return bool(
-        shared_px.clip(0).prod() > 0.4 * min((each.box_px[2:] - each.box_px[:2]).prod() for each in (fit, other))
-    )

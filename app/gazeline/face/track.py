@@ -13,7 +13,6 @@ MEMORY_S = 2.0
 
 _SAME_PERSON_COST = 1.6
 _GLIMPSE_S = 0.5
-_LIDS_S = 0.5
 _SWAP_S = 0.5
 _MOST_APPEARANCE_COST = 1.25
 _PLACE_COST, _PLACE_MM = 0.4, 60.0
@@ -37,7 +36,6 @@ class FaceTrack:
         self.nearer_since_s: float | None = None
         self.depth = DepthCorrector()
         self._clear_s = 0.0
-        self._usual_gaps_mm = fit.lid_gaps_mm
         self._appearance = Appearance.of(fit)
         self._velocity_mm_s = np.zeros(3)
 
@@ -45,11 +43,6 @@ class FaceTrack:
     def settled(self) -> bool:
         """They have been in clear view for more than a glimpse."""
         return self._clear_s >= _GLIMPSE_S
-
-    @property
-    def lid_shares(self) -> np.ndarray:
-        """Low only while a drop is fresh: lids that stay down are looking down. Always 1 in a still."""
-        return self.fit.lid_gaps_mm / self._usual_gaps_mm
 
     def cost(self, fit: MeshFit, appearance: Appearance, time_s: float) -> tuple[float, bool]:
         """How unlike this person a face is, and whether it can be theirs.
@@ -68,16 +61,21 @@ class FaceTrack:
         ) > _LEAP_SHARE * fit.distance_mm + _FASTEST_MM_S * elapsed_s:
             moved = _LEAP_COST
         changed = appearance.difference(self._appearance)
-        comparable = self.misses and elapsed_s > _SWAP_S and fit.clear and self.fit.clear
-        excused = changed if comparable else min(changed, _MOST_APPEARANCE_COST)
-        return changed + moved + aside_mm / (10 * _PLACE_MM), excused + moved < _SAME_PERSON_COST
+        swapped = (
+            self.misses > 0
+            and elapsed_s > _SWAP_S
+            and fit.clear
+            and self.fit.clear
+            and appearance.is_unlike(self._appearance)
+        )
+        possible = min(changed, _MOST_APPEARANCE_COST) + moved < _SAME_PERSON_COST and not swapped
+        return changed + moved + aside_mm / (10 * _PLACE_MM), possible
 
     def see(self, fit: MeshFit, appearance: Appearance, time_s: float) -> None:
         elapsed_s = time_s - self.seen_s
         moved_mm = fit.origin_mm - self.fit.origin_mm
         self._velocity_mm_s = (self._velocity_mm_s * _VELOCITY_S + moved_mm) / (_VELOCITY_S + elapsed_s)
         self._appearance = self._appearance.towards(appearance, elapsed_s / (elapsed_s + _APPEARANCE_S))
-        self._usual_gaps_mm = (self._usual_gaps_mm * _LIDS_S + fit.lid_gaps_mm * elapsed_s) / (_LIDS_S + elapsed_s)
         self.fit, self.seen_s, self.visible, self.misses = fit, time_s, True, 0
         self._clear_s += elapsed_s * fit.clear
 

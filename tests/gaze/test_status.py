@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from gazeline.gaze.status import Reopening, status_of
+from gazeline.gaze.lids import Lids
+from gazeline.gaze.status import status_of
 from gazeline.geometry.angles import head_rotation
 
 
@@ -13,7 +14,8 @@ def status(
     yaw_deg=0,
     x_mm=0,
     clear=True,
-    lids=(1, 1),
+    phase="steady",
+    readable_deg=0,
     right_side=np.copy,
     eye="both",
     pitch_deg=0,
@@ -27,12 +29,9 @@ def status(
         crop=crop,
         crop_corners_px=np.array([[36, 55], [76, 55], [132, 55], [172, 55]]),
         clear=clear,
-        lid_shares=np.array(lids),
     )
-    estimate = SimpleNamespace(
-        openness=np.array(openness), uncertainty_deg=min(errors_deg), eye_uncertainty_deg=np.array(errors_deg)
-    )
-    return status_of(face, estimate, eye)
+    estimate = SimpleNamespace(uncertainty_deg=min(errors_deg), eye_uncertainty_deg=np.array(errors_deg))
+    return status_of(face, estimate, eye, Lids(np.array(openness), phase), readable_deg)
 
 
 @pytest.mark.parametrize(
@@ -40,15 +39,18 @@ def status(
     [
         ({}, "ok"),
         ({"openness": (0.1, 0.05), "errors_deg": (25, 25), "pitch_deg": -20}, "unsure"),
-        ({"openness": (0.1, 0.05), "errors_deg": (25, 25), "pitch_deg": -20, "lids": (0.3, 0.3)}, "blink"),
+        ({"openness": (0.1, 0.05), "errors_deg": (25, 25), "pitch_deg": -20, "phase": "blink"}, "blink"),
         ({"openness": (0.1, 0.05), "errors_deg": (25, 25)}, "blink"),
         ({"openness": (0, 1), "errors_deg": (25, 4)}, "ok"),
         ({"openness": (0, 1), "errors_deg": (25, 4), "eye": "right"}, "blink"),
         ({"errors_deg": (25, 4), "eye": "right"}, "unsure"),
         ({"errors_deg": (25, 4), "eye": "left"}, "ok"),
         ({"errors_deg": (25, 4)}, "unsure"),
-        ({"lids": (0.4, 0.4), "errors_deg": (10, 10)}, "blink"),
-        ({"lids": (0.4, 0.4)}, "ok"),
+        ({"openness": (0.4, 0.4), "phase": "blink", "errors_deg": (10, 10)}, "blink"),
+        ({"openness": (0.4, 0.4), "phase": "falling"}, "unsure"),
+        ({"openness": (0.4, 0.4)}, "ok"),
+        ({"errors_deg": (15, 15), "readable_deg": 17}, "ok"),
+        ({"errors_deg": (20, 20), "readable_deg": 17}, "unsure"),
         ({"errors_deg": (15, 15)}, "unsure"),
         ({"clear": False}, "unsure"),
         ({"yaw_deg": 65}, "unsure"),
@@ -58,14 +60,6 @@ def status(
 )
 def test_status(case, expected):
     assert status(**case) == expected
-
-
-def test_only_the_face_that_blinked_is_unsure_and_only_while_its_lids_rise():
-    reopening, seen = Reopening(), {0: [], 1: []}
-    for frame, first in enumerate(["ok", "blink", "ok", "ok", "ok", "ok"]):
-        for face_id, given in enumerate([first, "ok"]):
-            seen[face_id].append(reopening.doubted(given, SimpleNamespace(face_id=face_id, time_s=frame / 30)))
-    assert seen == {0: ["ok", "blink", "unsure", "unsure", "unsure", "ok"], 1: ["ok"] * 6}
 
 
 def test_a_blank_eye_is_hidden_and_one_in_shadow_is_not():

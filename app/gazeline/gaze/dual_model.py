@@ -22,10 +22,13 @@ class DualModel:
 
     def __init__(self, path: Path, device: str = "auto", threads: int = 1) -> None:
         self._network = Network(path, device, threads, kind=self.name)
-        self.device = self._network.device
         self.fingerprint = self._network.fingerprint
         self._blank = np.zeros(self._network.input_shapes["state"][1], np.float32)
         self._states: dict[int, tuple[float, np.ndarray]] = {}
+
+    @property
+    def device(self) -> str:
+        return self._network.device
 
     def estimate(self, observations: Sequence[Observation]) -> list[Estimate]:
         if not observations:

@@ -8,6 +8,9 @@ import numpy as np
 
 from gazeline.face.observation import Observation
 
+SIDES = {"both": [0, 1], "right": [0], "left": [1]}
+"""The places in a pair of the eyes that are in use."""
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -17,21 +20,23 @@ class Estimate:
     uncertainty_deg: float
     """The expected angle between `direction` and the truth."""
     eye_directions: np.ndarray
-    """(2, 3): the same gaze, from the same origin, as each eye alone tells it.
-
-    These may have more of the person's own bias than `direction`, and less noise, so calibration starts from them.
-    """
+    """(2, 3): the same gaze, from the same origin, as each eye alone tells it."""
     eye_uncertainty_deg: np.ndarray
     openness: np.ndarray
-    """(2,): 0 for a shut eye, 1 for one as open as is usual where it looks."""
+    """(2,): from 0 for an eye that seems shut to 1 for one that does not, however narrow. `lids.py` has the measure."""
     features: np.ndarray
     """(2, N): each eye's gaze feature, for calibration."""
+    lid_gaps_mm: np.ndarray | None = None
+    """(2,): between each eye's lids, if the model tells it."""
 
 
 class GazeModel(Protocol):
     name: str
-    device: str
-    """The device really in use."""
+
+    @property
+    def device(self) -> str:
+        """The device really in use."""
+        ...
 
     @property
     def fingerprint(self) -> str:

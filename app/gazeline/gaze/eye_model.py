@@ -17,8 +17,11 @@ class EyeModel:
 
     def __init__(self, path: Path, device: str = "auto", threads: int = 1) -> None:
         self._network = Network(path, device, threads, kind=self.name)
-        self.device = self._network.device
         self.fingerprint = self._network.fingerprint
+
+    @property
+    def device(self) -> str:
+        return self._network.device
 
     def estimate(self, observations: Sequence[Observation]) -> list[Estimate]:
         if not observations:
@@ -42,6 +45,7 @@ def to_estimates(outputs: dict[str, np.ndarray], cameras_to_strips: Sequence[np.
             eye_uncertainty_deg=np.degrees(outputs["eye_error_rad"][face]),
             openness=outputs["openness"][face],
             features=outputs["features"][face],
+            lid_gaps_mm=outputs["lid_gaps_mm"][face] if "lid_gaps_mm" in outputs else None,
         )
         for face in range(len(directions))
     ]

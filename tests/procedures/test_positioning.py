@@ -19,7 +19,8 @@ def seen(origin_mm=SEAT_MM, face=120, room=110, openness=(1, 1), present=True):
     "how, words",
     [
         ({"present": False}, "No face"),
-        ({"present": False, "room": 10}, "Too dark"),
+        ({"present": False, "room": 10}, "shutter"),
+        ({"present": False, "room": 30}, "Too dark"),
         ({"origin_mm": (0, 0, 1200)}, "Too far"),
         ({"origin_mm": (0, 0, 250)}, "Too close"),
         ({"origin_mm": (270, 0, 600)}, "edge"),

@@ -1,6 +1,6 @@
 """Saving a user's own labelled folder from a long run of targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,14 +11,15 @@ from gazeline.geometry.angles import head_rotation, unit
 from gazeline.geometry.screen import Screen, facing_axes
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
-from gazeline.procedures.runs import MARGIN, grid, targets_at
-from gazeline.procedures.steps import READING_S, Looking, Scene, Step, Target, position
+from gazeline.procedures.runs import MARGIN, SIT, grid, targets_at
+from gazeline.procedures.steps import READING_S, Looking, Stage, Step, Target, position
 from gazeline.storage.outputs import unused_path
 from gazeline.tracker import Tracked
 
 FRAMES_PER_TARGET = 6
 CALIBRATION_TARGETS = 9
 TARGETS_PER_POSE = 10
+STAGE = Stage((SIT, "Follow the dots"), 1)
 POSES = ("Turn your head a little to the left", "Turn it a little to the right", "Raise your chin", "Lower your chin",
          "Lean back", "Lean forward", "Sit as you usually do")  # fmt: skip
 
@@ -52,7 +53,7 @@ def collect(display: Display, collection: Collection) -> Step[int]:
     """Add one recording to the folder, target by target, so that stopping early loses nothing. Gives its rows."""
     folder, screen = collection.folder, collection.measurements.screen(display.size_px)
     with LabelsWriter(folder) as labels:
-        seated = yield from position("both")
+        seated = yield from position("both", STAGE.named(SIT))
         recording = unused_path(folder / f"{datetime.now():%Y-%m-%d_%H-%M-%S}").name
         camera_file = f"{recording}/camera.yaml"
         save_camera(folder, seated.frame.camera, camera_file)
@@ -88,8 +89,10 @@ def _targets(count: int, display: Display) -> list[Target]:
     # Steps of the plastic number's powers fill a square evenly, and never put one target beside the last.
     steps = np.arange(1, count - CALIBRATION_TARGETS + 1)[:, None] / 1.324718 ** np.array([1, 2])
     scattered = MARGIN + (steps + 0.5) % 1 * (1 - 2 * MARGIN)
-    targets = targets_at([*grid(CALIBRATION_TARGETS), *scattered.tolist()], display, "Follow the dot with your eyes")
+    targets = targets_at(
+        [*grid(CALIBRATION_TARGETS), *scattered.tolist()], display, "Follow the dot with your eyes", STAGE
+    )
     for turn, index in enumerate(range(CALIBRATION_TARGETS, count, TARGETS_PER_POSE)):
         text = f"{POSES[turn % len(POSES)]}, and go on following the dot ({count - index} to go)"
-        targets[index] = Target(Scene("target", text, targets[index].scene.target_px), READING_S * 1.5)
+        targets[index] = Target(replace(targets[index].scene, text=text), READING_S * 1.5)
     return targets

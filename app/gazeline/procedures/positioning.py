@@ -3,8 +3,11 @@
 import cv2
 import numpy as np
 
+from gazeline.calibration.fit import Calibration
 from gazeline.calibration.shots import Eye
-from gazeline.gaze.status import UNSURE_DEG, openness_of
+from gazeline.gaze.estimate import SIDES
+from gazeline.gaze.status import UNSURE_DEG
+from gazeline.sources.watch import BLACK, is_black
 from gazeline.tracker import Tracked, TrackedFace
 
 NEAREST_MM = 300
@@ -15,7 +18,6 @@ DARK = 40
 """The brighter parts of the face, from 0 to 255. Dark skin in good light is above it."""
 BACK_LIT = 2.5
 OPEN = 0.45
-_SIDES = {"both": [0, 1], "right": [0], "left": [1]}
 
 NO_FACE = "No face in view. Sit in front of the camera."
 EYES_HIDDEN = "Your eyes are hidden or shut. Move hair, or tilt glasses out of the glare."
@@ -26,6 +28,8 @@ def problem(tracked: Tracked, eye: Eye = "both") -> str | None:
     image = tracked.frame.image
     grey = cv2.cvtColor(cv2.resize(image, (80, 60), interpolation=cv2.INTER_NEAREST), cv2.COLOR_BGR2GRAY)
     room_level = np.percentile(grey, 85)
+    if not tracked.faces and is_black(image):
+        return BLACK
     if not tracked.faces:
         return NO_FACE if room_level > DARK else "Too dark to find a face. Turn on a light."
     face = tracked.faces[0]
@@ -42,15 +46,22 @@ def problem(tracked: Tracked, eye: Eye = "both") -> str | None:
         ).any(),
         "Back-lit. Shade the light behind you, or light your face.": room_level > max(BACK_LIT * face_level, 180),
         "Too dark. Light your face from the front.": face_level < DARK,
-        EYES_HIDDEN: not (face.observation.clear and readable[_SIDES[eye]].all()),
+        EYES_HIDDEN: not (face.observation.clear and readable[SIDES[eye]].all()),
     }
     return next((text for text, failed in checks.items() if failed), None)
 
 
 def eyes_open(face: TrackedFace, eye: Eye) -> bool:
     """Whether an eye in use is open. One that is hard to read will do: the fit weighs it, and needs every target."""
-    return face.observation.clear and bool(_open(face)[_SIDES[eye]].any())
+    return face.observation.clear and face.sample.status != "blink" and bool(_open(face)[SIDES[eye]].any())
+
+
+def screen_point_px(tracked: Tracked, calibration: Calibration) -> tuple[float, float] | None:
+    """Where the user looks, by a calibration that the tracker has not been given."""
+    if not (tracked.faces and eyes_open(face := tracked.faces[0], calibration.eye)):
+        return None
+    return calibration.apply(face.observation, face.estimate).screen_px
 
 
 def _open(face: TrackedFace) -> np.ndarray:
-    return openness_of(face.observation, face.estimate) > OPEN
+    return face.estimate.openness > OPEN

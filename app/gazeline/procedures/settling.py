@@ -7,7 +7,7 @@ import numpy as np
 from gazeline.calibration.shots import Eye
 from gazeline.geometry.angles import to_angles_rad
 from gazeline.procedures.positioning import eyes_open
-from gazeline.tracker import Tracked
+from gazeline.tracker import Tracked, TrackedFace
 
 REST_S = 0.4
 FEWEST_FRAMES = 3
@@ -43,7 +43,7 @@ class Settling:
             return []
         if time_s - self._blink_s < AROUND_BLINK_S:
             return []
-        frames.append((time_s, self._angles_deg(tracked), tracked))
+        frames.append((time_s, gaze_angles_deg(tracked.faces[0], self._eye), tracked))
         while len(frames) > FEWEST_FRAMES and time_s - frames[1][0] >= REST_S:
             frames.popleft()
         return self._steady() if len(frames) >= FEWEST_FRAMES and self.progress == 1 else []
@@ -60,7 +60,8 @@ class Settling:
             return []
         return [tracked for (_, _, tracked), keep in zip(self._frames, near, strict=True) if keep]
 
-    def _angles_deg(self, tracked: Tracked) -> np.ndarray:
-        estimate = tracked.faces[0].estimate
-        one_eye = estimate.eye_directions[int(self._eye == "left")]
-        return np.degrees(to_angles_rad(estimate.direction if self._eye == "both" else one_eye))
+
+def gaze_angles_deg(face: TrackedFace, eye: Eye) -> np.ndarray:
+    """As the model reads them, with no calibration."""
+    one_eye = face.estimate.eye_directions[int(eye == "left")]
+    return np.degrees(to_angles_rad(face.estimate.direction if eye == "both" else one_eye))

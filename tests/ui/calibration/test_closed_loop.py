@@ -10,8 +10,8 @@ from gazeline.calibration import store
 from gazeline.procedures.runs import Plan
 from gazeline.tracker import Tracker
 from gazeline.ui import theme
-from gazeline.ui.calibration.dialog import GLIDE_MS
 from gazeline.ui.calibration.monitors import display_of
+from gazeline.ui.calibration.target import GLIDE_MS
 
 HEAD_TURNS_DEG = [(0, 0), (6, 0), (12, 0), (6, 0), (0, 0), (-6, 0), (-12, 0), (-6, 0), (0, 0), (0, 7), (0, 0), (0, -7)]
 AWAY_PX = (-900, 1500)

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from tests.calibration.simulation import FRAME, Sitter, User, profile_of, screen_at
-from tests.ui.driving import entries, pick, pixels, press
+from tests.ui.driving import entries, pick, press
 
 from gazeline.calibration import store
 from gazeline.calibration.camera_identity import CameraIdentity
@@ -32,7 +32,7 @@ class Desk:
         self.saved = self.path.read_bytes()
 
     def calibrate(self):
-        return self.control.calibrate(Plan(self.path, 5, head_step=False), self.monitor)
+        return self.control.calibrate(Plan(self.path, 5, head_step=False), self.monitor, replace=True)
 
     def sit(self, until=lambda dialog: dialog.outcome):
         dialog = self.control.dialog
@@ -60,11 +60,9 @@ def desk(start, qtbot):
 def test_escape_leaves_the_old_profile(desk, when):
     before, dialog = desk.host.tracker.profile, desk.calibrate()
     desk.sit(when)
-    assert desk.host.tracker.hold_person
     press(dialog, "Escape")
     assert desk.control.dialog is None
     assert desk.host.tracker.profile is before
-    assert not desk.host.tracker.hold_person
     assert desk.path.read_bytes() == desk.saved
 
 
@@ -146,31 +144,16 @@ def test_another_camera_is_pointed_out(desk):
 
 def test_what_needs_a_camera_or_a_profile_says_so(desk):
     desk.control.profiles.use(replace(desk.host.tracker.profile, display=replace(desk.display, name="projector")))
-    pick(desk.control.menu, "Tiles")
+    pick(desk.control.menu, "Gaze bubble")
     assert "projector" in desk.said[-1]
     desk.host.has_camera = False
     desk.control.calibrate_action.trigger()
     assert "live camera" in desk.said[-1]
 
 
-def test_the_tile_that_is_looked_at_lights_up_and_holds_at_its_border(desk, qtbot):
-    pick(desk.control.menu, "Tiles")
-    tiles = desk.control.tiles
-    desk.look(0.6, 0.8)
-    desk.look(0.49, 0.8)
-    assert tiles.lit == (2, 2)
-
-    def brightness(x_share, y_share):
-        image = pixels(tiles)
-        return image[int(y_share * len(image)), int(x_share * image.shape[1])].max()
-
-    qtbot.waitUntil(lambda: bool(brightness(0.6, 0.8) > 200))
-    assert brightness(0.4, 0.8) < 60
-
-
 def test_the_bubble_follows_the_gaze_and_takes_no_clicks(desk):
     pick(desk.control.menu, "Gaze bubble")
-    bubble, area = desk.control.bubble, desk.monitor.geometry()
+    bubble, area = desk.control.bubbles.bubble, desk.monitor.geometry()
     desk.look(0.25, 0.5)
     centre = bubble.geometry().center()
     assert (centre.x(), centre.y()) == pytest.approx((area.width() / 4, area.height() / 2), abs=1)

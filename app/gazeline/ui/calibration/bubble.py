@@ -1,50 +1,83 @@
 """A ring over the desktop that follows the gaze. Clicks pass through it."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QRegion, QScreen
-from PySide6.QtWidgets import QWidget
+from collections import deque
+
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QRegion, QScreen
 
 from gazeline.errors import GazelineError
 from gazeline.ui import theme
+from gazeline.ui.calibration import painting
 from gazeline.ui.calibration.monitors import on_wayland
 from gazeline.ui.calibration.screen_point import ScreenPoint
 from gazeline.ui.host import Host
+from gazeline.ui.pointer.floating import Floating
 
-DIAMETER = 90
 RIM = 7
+BEADS = 6
+FRAMES_PER_BEAD = 2
 
 
-class Bubble(QWidget):
-    def __init__(self, host: Host, screen: QScreen) -> None:
-        if on_wayland():
-            raise GazelineError(
-                "Wayland lets no window place itself or stay on top, so there can be no gaze bubble;"
-                " start with QT_QPA_PLATFORM=xcb, or try the tiles"
-            )
-        flags = Qt.WindowType
-        bare = flags.ToolTip | flags.FramelessWindowHint | flags.NoDropShadowWindowHint
-        super().__init__(None, bare | flags.WindowStaysOnTopHint | flags.WindowTransparentForInput)
-        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+class _Ring(Floating):
+    """One no wider than two rims is a bead. Small windows move cheaply, where one over the whole screen would not."""
+
+    def __init__(self, diameter: int, colour: QColor) -> None:
+        super().__init__()
+        self._colour = colour
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
-        self.setFixedSize(DIAMETER, DIAMETER)
+        self.setFixedSize(diameter, diameter)
         # With no compositor there is no translucency, but a shaped window still shows what is inside the ring.
-        hole = self.rect().adjusted(RIM, RIM, -RIM, -RIM)
+        hole = self.rect().adjusted(RIM, RIM, -RIM, -RIM) if diameter > 2 * RIM else QRect()
         self.setMask(QRegion(self.rect(), QRegion.RegionType.Ellipse) - QRegion(hole, QRegion.RegionType.Ellipse))
-        self._area = screen.geometry()
-        self._point = ScreenPoint(host, self)
-        self._point.moved.connect(self._follow)
 
-    def _follow(self, share: QPointF | None) -> None:
-        on_screen = share is not None and max(abs(share.x() - 0.5), abs(share.y() - 0.5)) < 0.55
-        if share is not None and on_screen:
-            point = QPoint(round(share.x() * self._area.width()), round(share.y() * self._area.height()))
-            self.move(self._area.topLeft() + point - self.rect().center())
-        self.setVisible(on_screen)
+    def show_at(self, centre: QPoint) -> None:
+        self.move(centre - self.rect().center())
+        self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            centre, radius = self.rect().toRectF().center(), (DIAMETER - RIM) / 2
-            for colour, width in ((theme.BACKGROUND, RIM - 2), (theme.ACCENT, RIM - 4)):
-                painter.setPen(QPen(colour, width))
-                painter.drawEllipse(centre, radius, radius)
+            centre, diameter = self.rect().toRectF().center(), self.width()
+            for colour, inset in ((theme.BACKGROUND, 1), (self._colour, 2)):
+                if diameter > 2 * RIM:
+                    painting.ring(painter, centre, (diameter - RIM) / 2, colour, RIM - 2 * inset)
+                else:
+                    painting.disc(painter, centre, diameter / 2 - inset + 0.5, colour)
+
+
+class Bubble(_Ring):
+    def __init__(self, host: Host, screen: QScreen, diameter: int, colour: QColor, trail: bool) -> None:
+        if on_wayland():
+            raise GazelineError(
+                "Wayland lets no window place itself or stay on top, so there can be no gaze bubble;"
+                " start with QT_QPA_PLATFORM=xcb"
+            )
+        super().__init__(diameter, colour)
+        self.setAccessibleName("Gaze bubble")
+        self.beads = [_Ring(2 * RIM - number, colour) for number in range(BEADS * trail)]
+        self._past: deque[QPoint] = deque(maxlen=BEADS * FRAMES_PER_BEAD + 1)
+        self._area = screen.geometry()
+        self._point = ScreenPoint(host, self)
+        self._point.moved.connect(self._follow)
+
+    def end(self) -> None:
+        self._point.moved.disconnect(self._follow)
+        for window in (self, *self.beads):
+            window.hide()
+            window.deleteLater()
+
+    def _follow(self, share: QPointF | None) -> None:
+        if share is None or max(abs(share.x() - 0.5), abs(share.y() - 0.5)) >= 0.55:
+            self.hide()
+            return
+        point = QPoint(round(share.x() * self._area.width()), round(share.y() * self._area.height()))
+        self._past.appendleft(centre := self._area.topLeft() + point)
+        self.show_at(centre)
+        for bead, then in zip(self.beads, list(self._past)[FRAMES_PER_BEAD::FRAMES_PER_BEAD], strict=False):
+            # What is looked at stays clear.
+            bead.hide() if self.geometry().contains(then) else bead.show_at(then)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._past.clear()
+        for bead in self.beads:
+            bead.hide()

@@ -1,52 +1,62 @@
 """The full-screen view of a calibration run. What happens, and when, is decided in `gazeline.procedures`."""
 
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent, QScreen
+from PySide6.QtCore import QMarginsF, QRectF, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QScreen, QTransform
+from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
+from gazeline.calibration.correction import calibration_of
+from gazeline.calibration.fit import Calibration
 from gazeline.calibration.shots import Display
 from gazeline.errors import GazelineError, describe
+from gazeline.procedures.positioning import screen_point_px
 from gazeline.procedures.runs import Outcome
 from gazeline.procedures.steps import Run, Scene, Step
+from gazeline.sources.clock import now_s
 from gazeline.tracker import Tracked
 from gazeline.ui import theme
-from gazeline.ui.calibration import painting
-from gazeline.ui.calibration.monitors import display_of
-from gazeline.ui.fullscreen import FullScreen
+from gazeline.ui.calibration import pages, painting
+from gazeline.ui.calibration.canvas import Canvas
+from gazeline.ui.calibration.target import REACH, TargetView
+from gazeline.ui.calibration.trail import Trail
 from gazeline.ui.host import Host
-from gazeline.ui.pictures import to_qimage
 
-GLIDE_MS = 220
 FLASH_S = 0.5
-VERDICT_MS = 8000
+VERDICT_MS = 12000
 SILENCE_MS = 15000
 _GO_ON = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
-class CalibrationDialog(FullScreen):
-    """Emits `accepted` with the run's result, or `failed` with a reason, or neither when it is cancelled."""
+@dataclass(frozen=True)
+class Manner:
+    """How a run is presented."""
 
-    accepted = Signal(object)
-    failed = Signal(str)
+    title: str = "Calibration"
+    note: str = ""
+    lively: bool = False
+    keep_poor: bool = False
+    """Accept a poor figure like a good one when nobody answers."""
 
-    def __init__(
-        self, host: Host, screen: QScreen, start: Callable[[Display], Step], note: str = "", keep_poor: bool = False
-    ) -> None:
-        """With `keep_poor`, a poor figure is accepted like a good one when nobody answers."""
-        super().__init__(screen)
-        self.setWindowTitle("Gazeline calibration")
-        self.setCursor(Qt.CursorShape.BlankCursor)
-        self._host, self._start, self._note, self._keep_poor = host, start, note, keep_poor
+
+class CalibrationDialog(Canvas):
+    def __init__(self, host: Host, screen: QScreen, start: Callable[[Display], Step], manner: Manner) -> None:
+        super().__init__(screen, "Gazeline calibration")
+        # A run may start while another program has the keyboard, which it then keeps.
+        self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
+        self._host, self._start, self._manner = host, start, manner
         self._run: Run | None = None
         self._newest: Tracked | None = None
-        self._painted = self._redone = False
+        self._redone = False
         self._flash_until_s = 0.0
         self._showing: tuple | None = None
+        self._target, self._target_box = TargetView(self.on_canvas, manner.lively), QRectF()
         self.outcome: Outcome | None = None
-        """Set while its map is shown."""
-        self._glide = QVariantAnimation(self, duration=GLIDE_MS, easingCurve=QEasingCurve(QEasingCurve.Type.OutCubic))
+        """Set while its verdict is shown."""
+        self._on_trial: Calibration | None = None
+        self.trail = Trail()
+        self.buttons = self._add_buttons()
         self._repaint = QTimer(self, interval=16)
         self._silence = QTimer(self, interval=SILENCE_MS)
         self._countdown = QTimer(self, interval=VERDICT_MS, singleShot=True)
@@ -56,15 +66,33 @@ class CalibrationDialog(FullScreen):
         self._repaint.start()
         self._silence.start()
         host.tracked.connect(self._feed)
-        # Someone who leans in to watch must not take the user's place.
-        self._held, host.tracker.hold_person = host.tracker.hold_person, True
 
     @property
     def scene(self) -> Scene:
         return self._run.scene if self._run else Scene("position", "Waiting for the camera")
 
+    def _add_buttons(self) -> list[QPushButton]:
+        row, buttons = QHBoxLayout(self), []
+        row.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
+        row.setContentsMargins(0, 0, 0, round(24 * self.zoom))
+        for name, key, slot in (
+            ("Use it", "Enter", lambda: self._accept(self.outcome)),
+            ("Try again", "R", self._redo),
+            ("Cancel", "Escape", self.close),
+        ):
+            buttons.append(button := QPushButton(f"{name} ({key})", autoDefault=True))
+            button.setAccessibleName(name)
+            button.clicked.connect(slot)
+            row.addWidget(button)
+            button.hide()
+        return buttons
+
     def _feed(self, tracked: Tracked | None) -> None:
-        if self.outcome or not self._painted or not self.isVisible():
+        if not self.painted or not self.isVisible():
+            return
+        if self._on_trial:
+            if tracked and (point_px := screen_point_px(tracked, self._on_trial)):
+                self.trail.aim(self.on_canvas(*point_px))
             return
         if tracked:
             self._silence.start()
@@ -73,51 +101,58 @@ class CalibrationDialog(FullScreen):
         try:
             if tracked and not self._host.has_camera:
                 raise GazelineError("calibration needs a live camera, and a file is playing")
-            self._run = self._run or Run(self._start(display_of(self.screen(), self.size_px)))
+            self._run = self._run or Run(self._start(self.display))
             self._run.feed(tracked)
         except (GazelineError, OSError) as error:
             self._fail(describe(error))
             return
-        self._animate(before, self.scene)
+        if before.kind == "lens" and self.scene.kind != "lens":
+            # Someone who looks into the lens cannot read, but sees the screen light up.
+            self._flash_until_s = now_s() + FLASH_S
+        self._target.show(self.scene, tracked.frame.time_s if tracked else None)
+        self.describe(self.scene.text)
         if isinstance(result := self._run.result, Outcome) and result.results:
-            self.outcome = result
-            self._silence.stop()
-            self._countdown.start()
+            self._show_outcome(result)
         elif result is not None:
             self._accept(result)
 
-    def _animate(self, before: Scene, now: Scene) -> None:
-        if before.kind == "lens" and now.kind != "lens":
-            # Someone who looks into the lens cannot read, but sees the screen light up.
-            self._flash_until_s = time.monotonic() + FLASH_S
-        if now.target_px and now.target_px != before.target_px:
-            self._glide.stop()
-            self._glide.setStartValue(self.from_px(*(before.target_px or now.target_px)))
-            self._glide.setEndValue(self.from_px(*now.target_px))
-            self._glide.start()
+    def _show_outcome(self, outcome: Outcome | None) -> None:
+        self.outcome = outcome
+        self._on_trial = calibration_of(outcome.profile).at_resolution(self.size_px) if outcome else None
+        self.setCursor(Qt.CursorShape.ArrowCursor if outcome else Qt.CursorShape.BlankCursor)
+        self.setFocus()
+        for button in self.buttons:
+            button.setVisible(outcome is not None)
+        (self._silence if outcome else self._countdown).stop()
+        (self._countdown if outcome else self._silence).start()
+        if outcome:
+            self.describe(f"{outcome.verdict} {outcome.advice}")
 
     def _refresh(self) -> None:
-        """While only the target pulses, only it is painted: a whole 4K screen would slow the tracker."""
-        resting = self._glide.state() == QVariantAnimation.State.Stopped and time.monotonic() > self._flash_until_s
-        showing = (self.scene.text, self.scene.target_px) if resting and not self.outcome else None
-        if showing and showing == self._showing and self.scene.target_px:
-            corner = QPointF(1, 1) * 2 * painting.TARGET_RADIUS
-            self.update(QRectF(self._glide.currentValue() - corner, self._glide.currentValue() + corner).toRect())
+        """While only the target moves, only it is painted: a whole 4K screen would slow the tracker."""
+        scene, centre = self.scene, self._target.centre()
+        calm = now_s() > self._flash_until_s and not self.outcome
+        showing = (scene.text, scene.stage, scene.glide or scene.target_px) if calm else None
+        # With room for where a gliding target will be by the time that it is painted.
+        box = QRectF() if centre is None else QRectF(centre, centre) + QMarginsF(*[3 * REACH] * 4)
+        if showing and showing == self._showing and centre is not None:
+            stages = self.area.adjusted(0, self.area.height() - pages.STAGES_HEIGHT, 0, 0)
+            for part in (box, self._target_box, stages):
+                self.update(QTransform.fromScale(self.zoom, self.zoom).mapRect(part).toAlignedRect())
         else:
             self.update()
-        self._showing = showing
+        self._showing, self._target_box = showing, box
 
-    def _default(self) -> str:
-        if self.outcome and (self.outcome.usable or self._keep_poor):
-            return "accept"
-        return "cancel" if self._redone else "redo"
+    def _default(self) -> tuple[str, Callable[[], None]]:
+        """What happens when nobody answers."""
+        if self.outcome and (self.outcome.usable or self._manner.keep_poor):
+            return "Using it", lambda: self._accept(self.outcome)
+        if self._redone:
+            return "Cancelling", lambda: self._fail("the result was too poor to use, twice, so nothing was changed")
+        return "Trying again", self._redo
 
     def _decide(self) -> None:
-        {
-            "accept": lambda: self._accept(self.outcome),
-            "redo": self._redo,
-            "cancel": lambda: self._fail("the result was too poor to use, twice, so nothing was changed"),
-        }[self._default()]()
+        self._default()[1]()
 
     def _accept(self, result: object) -> None:
         self.accepted.emit(result)
@@ -128,9 +163,8 @@ class CalibrationDialog(FullScreen):
         self.close()
 
     def _redo(self) -> None:
-        self._countdown.stop()
-        self._silence.start()
-        self._run, self.outcome, self._redone = None, None, True
+        self._run, self._redone = None, True
+        self._show_outcome(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _GO_ON and not event.isAutoRepeat():
@@ -143,44 +177,27 @@ class CalibrationDialog(FullScreen):
     def closeEvent(self, event: QCloseEvent) -> None:
         for timer in (self._repaint, self._silence, self._countdown):
             timer.stop()
-        self._run, self._host.tracker.hold_person = None, self._held
+        self._run = None
         super().closeEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._painted = True
-        area = QRectF(self.rect())
-        with QPainter(self) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            flash = max(self._flash_until_s - time.monotonic(), 0) / FLASH_S
-            painter.fillRect(area, theme.RAISED.lighter(100 + round(300 * flash)))
-            if self.outcome:
-                self._paint_verdict(painter, area, self.outcome)
-            elif self.scene.kind == "position":
-                self._paint_position(painter, area, self.scene)
-            else:
-                self._paint_target(painter, area, self.scene)
-
-    def _paint_position(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
-        if self._newest:
-            painting.mirror(painter, area, to_qimage(self._newest.frame.image), scene.progress > 0)
-        painting.text(painter, area, 0.67, scene.text, 26)
-        painting.bar(painter, area, 0.73, scene.progress)
-        hint = f"{self._note}\nIt starts by itself. Space goes on or skips a step; Escape cancels."
-        painting.text(painter, area, 0.86, hint, 16, theme.MUTED)
-
-    def _paint_target(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
-        if scene.target_px is None:
-            painting.text(painter, area, 0.5, scene.text, 26)
-            return
-        centre: QPointF = self._glide.currentValue()
-        painting.caption(painter, area, centre, scene.text)
-        painting.target(painter, centre, scene.progress, time.monotonic())
-        if scene.kind == "head":
-            painting.text(painter, area, 0.92, "Space skips this step", 16, theme.MUTED)
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        scene, flash = self.scene, max(self._flash_until_s - now_s(), 0) / FLASH_S
+        painter.fillRect(area, theme.RAISED.lighter(100 + round(300 * flash)))
+        if self.outcome:
+            self._paint_verdict(painter, area, self.outcome)
+        elif not (self._run and self._newest):
+            painting.text(painter, area, 0.5, scene.text * (self._silence.remainingTime() < SILENCE_MS - 500), 26)
+        elif scene.kind == "position":
+            pages.briefing(painter, area, scene, self._newest, self._manner.title, self._manner.note)
+        else:
+            pages.stages(painter, area, scene)
+            self._target.paint(painter, area, scene.text)
+            painting.text(painter, area, 0.5, scene.text * (scene.target_px is None), 26)
+            painting.text(painter, area, 0.88, "Space skips this step" * (scene.kind == "head"), 16, theme.MUTED)
 
     def _paint_verdict(self, painter: QPainter, area: QRectF, outcome: Outcome) -> None:
-        painting.verdict(painter, area, outcome, self.from_px)
-        left_ms = max(self._countdown.remainingTime(), 0)
-        painting.bar(painter, area, 0.56, 1 - left_ms / VERDICT_MS)
-        keys = f"Enter: accept     R: redo     Escape: cancel\nWill {self._default()} in {left_ms / 1000:.0f} s"
-        painting.text(painter, area, 0.62, keys, 17, theme.MUTED)
+        pages.result(painter, area, outcome, self.on_canvas)
+        left_ms, above = max(self._countdown.remainingTime(), 0), self.buttons[0].y() / self.height()
+        painting.text(painter, area, above - 0.05, f"{self._default()[0]} in {left_ms / 1000:.0f} s", 17, theme.MUTED)
+        painting.bar(painter, area, above - 0.025, 1 - left_ms / VERDICT_MS)
+        self.trail.paint(painter, 40, theme.BLUE)

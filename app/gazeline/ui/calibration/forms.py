@@ -1,5 +1,6 @@
 """The questions asked before a run."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -28,7 +29,9 @@ from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import display_of, screen_of
 
 PICTURES_NOTE = "The profile keeps small pictures of your eyes, on this computer only, to refit itself to new models."
+COMING = "You will look at some dots and into the camera, and then see how well it works. It needs no hands."
 SHAPE_TOLERANCE = 0.03
+_TARGETS = {"5 dots": (5, False), "9 dots": (9, False), "16 dots": (16, False), "One moving dot": (9, True)}
 
 
 class _Form(QDialog):
@@ -37,8 +40,8 @@ class _Form(QDialog):
     def __init__(self, parent: QWidget | None, title: str, note: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(460)
-        self.rows = QFormLayout(self, verticalSpacing=10)
+        self.setMinimumWidth(520)
+        self.rows = QFormLayout(self, verticalSpacing=7)
         self.rows.addRow(QLabel(note, wordWrap=True))
         self.monitor = QComboBox()
         for screen in QGuiApplication.screens():
@@ -46,6 +49,10 @@ class _Form(QDialog):
         self.choose(self.screen())
         self.fault = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.fault.setStyleSheet(f"color: {theme.AMBER.name()}")
+
+    def add(self, label: str, control: QWidget) -> None:
+        control.setAccessibleName((label or control.property("text")).replace("&", ""))
+        self.rows.addRow(label, control)
 
     def choose(self, screen: QScreen) -> None:
         self.monitor.setCurrentIndex(QGuiApplication.screens().index(screen))
@@ -57,6 +64,12 @@ class _Form(QDialog):
         buttons.rejected.connect(self.reject)
         self.rows.addRow(self.fault)
         self.rows.addRow(buttons)
+        # Tab follows the rows, not the order in which their controls were made.
+        fields = (self.rows.itemAt(row, QFormLayout.ItemRole.FieldRole) for row in range(self.rows.rowCount()))
+        controls = [each for field in fields if (each := field.widget()) and each.accessibleName()]
+        for first, second in pairwise([*controls, *buttons.buttons()]):
+            self.setTabOrder(first, second)
+        controls[0].setFocus()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def check(self) -> None:
@@ -67,42 +80,52 @@ class _Form(QDialog):
             self.check()
         except (GazelineError, OSError) as error:
             self.fault.setText(describe(error))
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         else:
             super().accept()
 
 
 class PlanForm(_Form):
-    def __init__(self, parent: QWidget | None, profile: Profile | None) -> None:
-        """To calibrate `profile` again, or else to make a new one."""
-        super().__init__(parent, "Calibrate", PICTURES_NOTE)
-        self._profile = profile
-        self.name = QLineEdit(profile.name if profile else _unused_name())
+    def __init__(self, parent: QWidget | None, again: Profile | None, screen: QScreen | None = None) -> None:
+        """Enter makes a new profile, unless the user has asked to calibrate one `again`."""
+        super().__init__(parent, "Calibrate", f"{COMING}\n\n{PICTURES_NOTE}")
+        self._again = again
+        self.name = QLineEdit(again.name if again else unused_name())
         self.name.selectAll()
+        self.replace = QCheckBox("&Replace the profile of this name (it can be brought back)")
+        self.replace.setChecked(again is not None)
+        # Leave to replace one profile is none to replace another.
+        self.name.textChanged.connect(lambda: self.replace.setChecked(False))
         self.targets, self.eye = QComboBox(), QComboBox()
-        self.targets.addItems(["5", "9", "16"])
-        self.targets.setCurrentText("9")
+        self.targets.addItems(list(_TARGETS))
+        self.targets.setCurrentIndex(list(_TARGETS.values()).index((Plan.targets, Plan.moving)))
         for label, eye in (("Both", "both"), ("Right only", "right"), ("Left only", "left")):
             self.eye.addItem(label, eye)
-        self.eye.setCurrentIndex(self.eye.findData(profile.eye if profile else "both"))
+        self.eye.setCurrentIndex(self.eye.findData(again.eye if again else "both"))
         self.head_step = QCheckBox("Add a step in which I move my &head")
         self.head_step.setChecked(True)
-        self.choose(screen_of(profile) or self.screen())
-        self.rows.addRow("&Profile", self.name)
-        self.rows.addRow("&Monitor", self.monitor)
-        self.rows.addRow("&Targets", self.targets)
-        self.rows.addRow("&Eyes", self.eye)
-        self.rows.addRow(self.head_step)
+        self.lively = QCheckBox("Show a &lively target, for children")
+        self.choose(screen_of(again) or screen or self.screen())
+        self.add("&Profile", self.name)
+        self.add("", self.replace)
+        self.add("&Monitor", self.monitor)
+        self.add("&Targets", self.targets)
+        self.add("&Eyes", self.eye)
+        self.add("", self.head_step)
+        self.add("", self.lively)
         self.finish()
 
     def plan(self) -> Plan:
-        name, own = self.name.text().strip(), self._profile
+        name, own = self.name.text().strip(), self._again
         path = own.path if own and own.path and name == own.name else store.named_path(name)
-        return Plan(path, int(self.targets.currentText()), self.eye.currentData(), self.head_step.isChecked())
+        targets, moving = _TARGETS[self.targets.currentText()]
+        return Plan(path, targets, self.eye.currentData(), self.head_step.isChecked(), moving, self.lively.isChecked())
 
     def check(self) -> None:
-        path = self.plan().path
-        if path.exists() and path != (self._profile and self._profile.path):
-            raise GazelineError(f"There is already a profile {path.stem}. To calibrate it again, switch to it first.")
+        if (path := self.plan().path) and path.exists():
+            if not self.replace.isChecked():
+                raise GazelineError(f"There is already a profile {path.stem}. Choose another name, or tick Replace.")
+            store.check_replaceable(path, replace=True)
 
 
 class CollectForm(_Form):
@@ -118,11 +141,11 @@ class CollectForm(_Form):
             lambda: self.folder.setText(QFileDialog.getExistingDirectory(self) or self.folder.text())
         )
         self.targets = QSpinBox(minimum=9, maximum=1000, value=79)
-        self.rows.addRow("&Folder", self.folder)
-        self.rows.addRow("", browse)
-        self.rows.addRow("&Subject", self.subject)
-        self.rows.addRow("&Monitor", self.monitor)
-        self.rows.addRow("&Targets", self.targets)
+        self.add("&Folder", self.folder)
+        self.add("", browse)
+        self.add("&Subject", self.subject)
+        self.add("&Monitor", self.monitor)
+        self.add("&Targets", self.targets)
         reported_mm = self.screen().physicalSize()
         self.measured = [
             self._number("Screen &width", 50, 3000, reported_mm.width()),
@@ -137,7 +160,7 @@ class CollectForm(_Form):
     def _number(self, label: str, least: float, most: float, value: float, unit: str = " mm") -> QDoubleSpinBox:
         box = QDoubleSpinBox(decimals=0, minimum=least, maximum=most, suffix=unit)
         box.setValue(value)
-        self.rows.addRow(label, box)
+        self.add(label, box)
         return box
 
     def collection(self) -> Collection:
@@ -154,7 +177,7 @@ class CollectForm(_Form):
             raise GazelineError(f"At that width this monitor would be {height_mm:.0f} mm high. Measure again.")
 
 
-def _unused_name() -> str:
+def unused_name() -> str:
     taken = len(store.profile_names())
     names = (f"Profile {number}" for number in range(1, taken + 2))
     return next(name for name in names if not store.named_path(name).exists())

@@ -1,0 +1,1 @@
+"""The demo for an open day: one visitor after another, with no hands and nothing stored."""

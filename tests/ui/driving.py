@@ -4,9 +4,21 @@ import warnings
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QAccessible, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QScrollBar,
+    QWidget,
+)
+
+CONTROLS = QAbstractButton, QAbstractScrollArea, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit
 
 
 def press(window, key, modifier=Qt.KeyboardModifier.NoModifier):
@@ -41,3 +53,32 @@ def shown_picture(window):
 def places_of(image, rgb):
     """(N, 2) x and y of the pixels in about this colour."""
     return np.argwhere(abs(image.astype(int) - rgb[::-1]).max(-1) < 12)[:, ::-1]
+
+
+def controls(window):
+    """What can be worked in a window, without the parts that Qt builds its own controls from."""
+    return [
+        widget
+        for widget in window.findChildren(QWidget)
+        if (isinstance(widget, CONTROLS) or widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        and widget.window() is window
+        and widget.isVisibleTo(window)
+        and not isinstance(widget, QScrollBar)
+        and not isinstance(widget.parent(), (QAbstractSpinBox, QComboBox, QAbstractScrollArea))
+    ]
+
+
+def unnamed_controls(window):
+    """Those for which a screen reader has nothing to say."""
+    name = QAccessible.Text.Name
+    return [each for each in controls(window) if not QAccessible.queryAccessibleInterface(each).text(name).strip()]
+
+
+def unreachable_controls(window):
+    """Those that Tab never comes to, in a window that is shown."""
+    reached = set()
+    for _ in range(2 * len(controls(window))):
+        window.focusNextChild()
+        reached.add(window.focusWidget())
+    grouped = [each for each in controls(window) if isinstance(each, QAbstractButton) and each.autoExclusive()]
+    return [each for each in controls(window) if each.isEnabled() and each not in reached and each not in grouped]

@@ -1,17 +1,22 @@
 import threading
+from dataclasses import replace
+from itertools import combinations
 
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRect, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel, QSlider, QToolButton, QWidget
 from tests.colours import hued
 from tests.sources.clips import card, number_on
 from tests.ui.driving import pick, pixels, places_of, press, shown_picture
 
 from gazeline.overlay import ARROW_MM, AXIS_COLOURS, FACE_COLOURS, USUAL_DISTANCE_MM
+from gazeline.ui.crops import Crops
 from gazeline.ui.demo import DEMO_CLIP
+from gazeline.ui.plot import Plot
+from gazeline.ui.window import SMALLEST_SIZE
 
 
 def drop(window, url):
@@ -86,6 +91,56 @@ def test_switches_and_smoothing_are_remembered(open_window, portrait):
     assert again.height() == 540
 
 
+def test_the_scene_and_the_panel_can_be_put_away_and_stay_so(open_window, portrait):
+    window = open_window(portrait)
+    assert window.scene.isVisible() and window.panel.isVisible()
+    press(window, "S")
+    press(window, "I")
+    window.close()
+    again = open_window(portrait)
+    assert not again.scene.isVisible() and not again.panel.isVisible()
+
+
+def test_a_hidden_window_tracks_on_but_draws_nothing(open_window, until, monkeypatch):
+    window = open_window(DEMO_CLIP)
+    window.hide()
+    QApplication.processEvents()
+    drawn, frames = [], []
+    for part, method in (window.scene, "show_result"), (window.panel, "show_numbers"), (window.panel, "show_crops"):
+        monkeypatch.setattr(part, method, lambda *_, method=method: drawn.append(method))
+    window.view.painted.connect(drawn.append)
+    window.host.tracked.connect(frames.append)
+    until(lambda: len(frames) > 15)
+    assert not drawn
+    window.show()
+    until(lambda: {"show_result", "show_numbers", "show_crops"} < set(drawn))
+
+
+def test_the_head_is_told_in_the_persons_own_words(open_window, portrait):
+    window = open_window(portrait)
+    [face] = window.view.tracked.faces
+    sample = replace(face.sample, head_yaw_deg=20.2, head_pitch_deg=-7, head_roll_deg=-0.3)
+    window.panel.show_numbers(replace(window.view.tracked, faces=(replace(face, sample=sample),)))
+    shown = [window.panel.values[name].text() for name in ("Head turn", "Head nod", "Head tilt")]
+    assert shown == ["20° left", "7° down", "0°"]
+
+
+def test_nothing_is_clipped_or_overlaps_at_any_size(open_window, portrait):
+    window = open_window(portrait)
+    for size in SMALLEST_SIZE.toTuple(), (700, 480), (960, 490), (1100, 600), (1366, 705):
+        window.resize(*size)
+        for _ in range(3):
+            QApplication.processEvents()
+        assert window.size().toTuple() == size
+        parts = [each for each in window.findChildren(QWidget) if each.window() is window and each.isVisible()]
+        leaves = [each for each in parts if isinstance(each, QLabel | QToolButton | QSlider | Crops | Plot)]
+        places = [QRect(each.mapTo(window, QPoint()), each.size()) for each in leaves]
+        assert all(window.rect().contains(place) for place in places), size
+        assert not [pair for pair in combinations(places, 2) if pair[0].intersects(pair[1])], size
+        worded = [each for each in leaves if isinstance(each, QLabel | QToolButton)]
+        assert not [each.text() for each in worded if each.width() < each.sizeHint().width()], size
+
+
 def test_damaged_settings_do_not_stop_it(open_window, portrait, home):
     (home / "window.ini").write_bytes(b"[General]\ngeometry=7\n[view]\nsmoothing_percent=lots\nmesh=1,2\n\xff\xfe[")
     assert 0 <= open_window(portrait).host.live.smoother.amount <= 1
@@ -133,7 +188,7 @@ def test_snapshots_have_the_frames_size_and_the_arrows_and_replace_nothing(open_
     assert len(hued(first, FACE_COLOURS[0])) > 20
 
 
-def test_full_screen_shows_only_the_picture_and_keys_still_work(open_window, portrait):
+def test_full_screen_shows_only_picture_and_scene_and_keys_still_work(open_window, portrait):
     window = open_window(portrait)
     press(window, "F")
     assert window.isFullScreen() and not window.panel.isVisible()

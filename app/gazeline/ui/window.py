@@ -82,6 +82,13 @@ class MainWindow(QMainWindow):
             self.look = Look(self.host, self.recorder, self.calibration.screen() or self.screen(), picture)
             self.look.cover()
 
+    def refresh(self) -> None:
+        """Bring the parts that change less often up to the picture."""
+        if self.isVisible() and not self.isMinimized():
+            self._show_scene()
+            self._show_crops()
+            self._show_numbers()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(_dropped_path(event.mimeData()) is not None and not self.host.recording)
 
@@ -142,12 +149,13 @@ class MainWindow(QMainWindow):
         self.player.changed.connect(self._show_status)
         self.view.painted.connect(self.status_line.count_frame)
         self.view.double_clicked.connect(self.full_screen.trigger)
-        self.view.mirror.toggled.connect(self._catch_up)
+        self.view.mirror.toggled.connect(self.refresh)
         self.scene_switch.toggled.connect(self._show_parts)
         self.panel_switch.toggled.connect(self._show_parts)
         self.full_screen.triggered.connect(lambda on: self._set_full_screen(on))
         QShortcut(Qt.Key.Key_Escape, self, lambda: self._set_full_screen(False))
         self.tracking.changed.connect(self.player.track_again)
+        self.calibration.profile_changed.connect(self.player.track_again)
         self.recorder.started.connect(self._lock_while_recording)
         self.recorder.stopped.connect(self._lock_while_recording)
         self._timer.timeout.connect(self._show_numbers)
@@ -163,23 +171,19 @@ class MainWindow(QMainWindow):
             part.setVisible(framed)
         self.scene.setVisible(self.scene_switch.isChecked())
         self.panel.setVisible(framed and self.panel_switch.isChecked() and self.height() >= _LOWEST_WITH_PANEL_PX)
-        QTimer.singleShot(0, self, self._catch_up)
+        QTimer.singleShot(0, self, self.refresh)
 
     def _show_result(self, result: Result) -> None:
         self.view.show_result(result.drawn, result.captured_s)
         self.plot.add(result.drawn.samples[0])
         if not self.player.playing or result.drawn.frame.time_s is None:
-            self._catch_up()
+            self.refresh()
         elif result.captured_s >= self._scene_due_s and self._in_sight():
             self._scene_due_s = result.captured_s + SCENE_S
             self._show_scene()
             if result.captured_s >= self._crops_due_s:
                 self._crops_due_s = result.captured_s + CROPS_S
                 self._show_crops()
-
-    def _catch_up(self) -> None:
-        self._show_scene()
-        self._show_crops()
 
     def _show_scene(self) -> None:
         self.plot.catch_up()
@@ -207,7 +211,7 @@ class MainWindow(QMainWindow):
         self.view.show_notice(*notices.get(status.state, ("", "")))
         if not self.player.source:
             self.plot.clear()
-        self._catch_up()
+        self.refresh()
         demo = "DEMO  ·  a rendered face" + "  ·  no camera found" * self.sources.waiting_for_camera
         show_text(self.view.demo_sign, demo if self.player.demo else "")
         self.tool_bar.show_source(name, is_camera(self.player.spec))
@@ -218,8 +222,8 @@ class MainWindow(QMainWindow):
         """A recording has one source, one model and one profile, as its sidecar says."""
         free = not self.host.recording
         self.sources.lock(not free)
-        calibrating = [entry for entry in self.calibration.menu.actions() if entry != self.calibration.bubble_action]
-        for control in *self.tracking.actions(), self.look_action, *calibrating:
+        self.calibration.lock(not free)
+        for control in *self.tracking.actions(), self.look_action:
             control.setEnabled(free)
         self.transport.refresh()
         self._show_numbers()
@@ -239,7 +243,7 @@ class MainWindow(QMainWindow):
 
     def _ask_for_picture(self) -> None:
         if self.calibration.screen() is None:
-            self.host.said.emit("Calibrate first (C): Look needs to know where the screen is")
+            self.host.said.emit("Calibrate first (C): a heat map needs to know where the screen is")
             return
         kinds = f"Pictures ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in IMAGE_SUFFIXES)})"
         if name := QFileDialog.getOpenFileName(self, "A picture to look at", filter=kinds)[0]:

@@ -23,6 +23,7 @@ _NECK_FADES_MM = (105, 160)
 _POINTS_ACROSS = 64
 _FACE_MM = 135.0
 _LARGEST_PX = 360
+_STEP_RAD = 0.05
 _SHIFT = 3
 
 
@@ -37,10 +38,10 @@ def head_sprite(head: Placed, pixel_ratio: float, face: tuple[np.ndarray, np.nda
     centre_mm = head.origin_mm + CENTRE_MM @ head.axes
     [(x_px, y_px)] = head.camera.project(centre_mm[None]).tolist()
     radius_px = RADIUS_MM * head.camera.matrix[0, 0] / centre_mm[2]
-    size_px = int(np.clip(4 * round(radius_px * pixel_ratio / 2), 8, _LARGEST_PX))
+    size_px = int(np.clip(24 * round(radius_px * pixel_ratio / 12), 24, _LARGEST_PX))
     to_sprite = head.axes @ axes_along(unit(centre_mm)).T
     # Rounded, so that a head that barely moves is not drawn again.
-    pixels = _head(tuple((np.round(cv2.Rodrigues(to_sprite)[0].ravel() * 30) / 30).tolist()), size_px)
+    pixels = _head(tuple((np.round(cv2.Rodrigues(to_sprite)[0].ravel() / _STEP_RAD) * _STEP_RAD).tolist()), size_px)
     if face is not None:
         pixels = _with_points(pixels // 2, (face[0] - CENTRE_MM) @ to_sprite, face[1])
     image = QImage(pixels.data, size_px, size_px, QImage.Format.Format_ARGB32_Premultiplied)

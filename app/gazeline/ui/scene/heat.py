@@ -21,8 +21,8 @@ class Heat:
     """Seconds spent in each cell of the screen, fading with the frames' own time. Nothing of it is stored."""
 
     def __init__(self, size_px: tuple[int, int]) -> None:
-        self._cell_px = size_px[0] / CELLS
-        self.seconds = np.zeros((max(1, round(size_px[1] / self._cell_px)), CELLS), np.float32)
+        self._size_px = size_px
+        self.seconds = np.zeros((max(1, round(CELLS * size_px[1] / size_px[0])), CELLS), np.float32)
         self._time_s: float | None = None
 
     def add(self, sample: GazeSample) -> None:
@@ -31,9 +31,10 @@ class Heat:
             return
         self.seconds *= math.exp(-step_s / FADE_S)
         if sample.status == "ok" and sample.screen_x_px is not None and sample.screen_y_px is not None:
-            row, column = int(sample.screen_y_px // self._cell_px), int(sample.screen_x_px // self._cell_px)
-            if 0 <= row < len(self.seconds) and 0 <= column < CELLS:
-                self.seconds[row, column] += min(step_s, _LONGEST_STEP_S)
+            x_px, y_px = sample.screen_x_px, sample.screen_y_px
+            (width_px, height_px), rows = self._size_px, len(self.seconds)
+            if 0 <= x_px < width_px and 0 <= y_px < height_px:
+                self.seconds[int(y_px * rows / height_px), int(x_px * CELLS / width_px)] += min(step_s, _LONGEST_STEP_S)
 
     def image(self) -> QImage:
         spread = cv2.GaussianBlur(self.seconds, (0, 0), _SPREAD_CELLS, borderType=cv2.BORDER_CONSTANT)

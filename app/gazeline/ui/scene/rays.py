@@ -15,6 +15,7 @@ _HEAD_MM = 46.0
 _HEAD = Solid.tapered((-_HEAD_MM, 11), (0, 0))
 _HEAD_EDGE = Solid.tapered((-_HEAD_MM - 1, 12.5), (3, 0.3))
 _ROD, _CONE = Solid.tapered((0, 1), (1, 1), sides=8), Solid.tapered((0, 0.05), (1, 1), sides=24)
+_DOWN = axes_along(np.array([0.0, 1, 0]))
 _DISC, _RIM = circle(0, 1), ring(0, 1, 0.12)
 
 
@@ -24,6 +25,16 @@ def spot_mm(sample: GazeSample, screen: Screen | None) -> np.ndarray | None:
     if screen is None or point_px is None or (point_px < 0).any() or (point_px > screen.size_px).any():
         return None
     return screen.to_camera_mm(point_px)
+
+
+def plumb_line(viewpoint: Viewpoint, point_mm: np.ndarray, floor_mm: float, colour: Colour) -> list[Polygon]:
+    """Down to the floor from a point in the air, whose depth could not be told otherwise."""
+    scale, height_mm = viewpoint.framing.radius_mm / 400, floor_mm - point_mm[1]
+    if not 0 < height_mm < 2 * viewpoint.framing.radius_mm:
+        return []
+    line = viewpoint.place(point_mm, _DOWN * [[0.8 * scale], [0.8 * scale], [height_mm]])
+    foot = viewpoint.place(point_mm + height_mm * _DOWN[2], _DOWN, 12 * scale)
+    return [Polygon(foot.project(_DISC), colour, 0.3), _ROD.silhouette(line, colour, 0.3)]
 
 
 def ray_shapes(

@@ -16,7 +16,7 @@ from gazeline.ui.keyboard import ARROW_KEYS, keep_keys
 from gazeline.ui.painting import paint_shapes
 from gazeline.ui.scene import furniture, heads
 from gazeline.ui.scene.heat import Heat
-from gazeline.ui.scene.rays import ray_shapes, spot_mm
+from gazeline.ui.scene.rays import plumb_line, ray_shapes, spot_mm
 from gazeline.ui.scene.viewpoint import Framing, Turn, Viewpoint
 
 HEAT_S = 0.4
@@ -177,8 +177,10 @@ class Scene(QWidget):
         spot = spot_mm(sample, self._screen)
         reach_mm = min(0.88 * float(np.linalg.norm(seen.origin_mm)), 1.1 * self._framing.radius_mm)
         end_mm, screen = (seen.origin_mm + reach_mm * direction, None) if spot is None else (spot, self._screen)
-        looks = colour_of(face, self._tracked), opacity_of(face)
-        ray = ray_shapes(viewpoint, seen.origin_mm, end_mm, sample.uncertainty_deg or 0, screen, *looks)
+        colour, opacity = colour_of(face, self._tracked), opacity_of(face)
+        ray = ray_shapes(viewpoint, seen.origin_mm, end_mm, sample.uncertainty_deg or 0, screen, colour, opacity)
+        if spot is None:
+            ray = plumb_line(viewpoint, end_mm, furniture.floor_mm(self._screen), colour) + ray
         area = _bounds(np.vstack([shape.points_px for shape in ray])) | head.area.toAlignedRect()
         return _Figure(head, ray, placed.viewer_mm[2] < 0, area)
 

@@ -11,6 +11,7 @@ from gazeline.geometry.angles import head_rotation, to_angles_rad, to_direction
 from gazeline.geometry.camera import Camera
 from gazeline.recording.gaze_csv import GazeCsv, read_gaze
 from gazeline.sources.frame import Frame
+from gazeline.study.looks import find_looks
 from gazeline.tracker import Tracker
 
 SIZE_PX, RATE_HZ = (640, 480), 30
@@ -47,8 +48,15 @@ def track_person(csv: Path, assets, renderer, rng: np.random.Generator) -> None:
     csv.with_suffix(".txt").write_text("\n".join(truth))
 
 
+def true_and_coded(csv: Path) -> tuple[np.ndarray, np.ndarray]:
+    truth = np.array(csv.with_suffix(".txt").read_text().split())
+    coded = np.full(len(truth), "unknown", object)
+    for look in find_looks(read_gaze(csv)):
+        coded[round(look.start_s * RATE_HZ) : round(look.end_s * RATE_HZ)] = look.target
+    return truth, coded
+
+
 def main() -> None:
-    from gazeline.study.looks import find_looks
     from gazeline_training.synthesis.assets import load_assets
     from gazeline_training.synthesis.renderer import Renderer
 
@@ -65,10 +73,7 @@ def main() -> None:
         if not csv.with_suffix(".txt").exists():
             renderer = renderer or Renderer(assets := load_assets(given.assets))
             track_person(csv, assets, renderer, np.random.default_rng([given.seed, number]))
-        truth = np.array(csv.with_suffix(".txt").read_text().split())
-        coded = np.full(len(truth), "unknown", object)
-        for look in find_looks(read_gaze(csv)):
-            coded[round(look.start_s * RATE_HZ) : round(look.end_s * RATE_HZ)] = look.target
+        truth, coded = true_and_coded(csv)
         counts.update(zip(truth, np.select([coded == truth, coded == "unknown"], [0, 1], 2), strict=True))
         shares.append(np.mean(coded == truth))
     print("| true look | right | unknown | wrong |\n| --- | --- | --- | --- |")

@@ -17,6 +17,7 @@ from gazeline.geometry.angles import angle_between_deg
 from gazeline.recording.markers import Marker
 from gazeline.recording.recorded import read_recorded
 from gazeline.recording.recording import Recording
+from gazeline.recording.sidecar import StudyInfo
 from gazeline.sample import COLUMNS
 from gazeline.sources import SourceSettings, open_source
 from gazeline.sources.clock import now_s
@@ -162,3 +163,19 @@ def test_full_disk_stops_with_one_line_and_leaves_files_that_open(tmp_path, vide
     assert {len(row) for row in rows_of(tmp_path / "a.csv")} == {len(COLUMNS)}
     assert len(read_recorded(tmp_path / "a.csv").samples.time_s) >= written
     assert not video or len(frames_of(tmp_path / "a.mp4")) >= written - 30
+
+
+def test_notes_who_is_in_the_seat_and_counts_only_those_who_passed_a_check(tmp_path):
+    seat = [(0, False), (0, False), (1, True), (1, True), (2, True), (2, False)]
+    with Recording(tmp_path / "a.csv", idle_tracker(), CAMERA) as recording:
+        for index, (face_id, needs_check) in enumerate(seat):
+            [face] = (tracked := result(index, 3.0 * index)).faces
+            faces = (replace(face, sample=replace(face.sample, face_id=face_id)),)
+            recording.write(replace(tracked, faces=faces, user_id=face_id, needs_check=needs_check))
+        recording.note(study=StudyInfo(seed=4))
+        recorded = read_recorded(recording.path)  # As a kill would leave it.
+
+    changes = [(change.time_s, change.face_id, change.checked) for change in recorded.sidecar.seat]
+    assert changes == [(0, 0, True), (6, 1, False), (12, 2, False), (15, 2, True)]
+    assert recorded.samples.valid.tolist() == [True, True, False, False, True, True]
+    assert (recorded.markers, recorded.sidecar.study.seed) == ([], 4)

@@ -2,6 +2,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from benchmarks.accuracy.looks import track_person, true_and_coded
 from tests.study.simulation import table
 
 import gazeline
@@ -117,3 +118,9 @@ def test_a_folder_of_videos_has_totals_for_each_video_and_face(tmp_path):
 def test_a_long_doubt_is_not_hidden_by_a_blink_in_it(looks):
     stays = (1, (-25, 0)), (0.1, "blink"), (0.7, "unsure"), (1, (25, 0))
     assert [look[0] for look in looks(face(*stays))] == ["left", "unknown", "right"]
+
+
+def test_nine_in_ten_frames_of_a_rendered_person_get_the_right_look(tmp_path, assets, renderer):
+    track_person(tmp_path / "a.csv", assets, renderer, np.random.default_rng(7003))
+    truth, coded = true_and_coded(tmp_path / "a.csv")
+    assert np.mean(coded == truth) >= 0.9

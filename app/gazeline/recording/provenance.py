@@ -72,7 +72,7 @@ class Provenance:
             self._faces += 1
             self._origins_mm += tracked.faces[0].observation.origin_mm
             self._correction = tracked.correction or self._correction
-        if (face_id := getattr(tracked, "user_id", None)) is not None:
+        if (face_id := tracked.user_id) is not None:
             seat, checked = self._sidecar.seat, not tracked.needs_check
             if not seat or (seat[-1].face_id, seat[-1].checked) != (face_id, checked):
                 seat.append(sidecar.SeatChange(time_s=time_s, face_id=face_id, checked=checked))

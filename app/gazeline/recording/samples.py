@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 
 from gazeline.errors import GazelineError
+from gazeline.face.seat import REACH_MM
 from gazeline.recording.sidecar import SeatChange
 from gazeline.storage.tables import Table
 
@@ -17,7 +17,7 @@ SCREEN_COLUMNS = ("face_id", "origin_z_mm", *POINT_COLUMNS, *SIZE_COLUMNS)
 """With time and status, all that is used here."""
 MAX_SCREEN_PX = 16384
 MAX_POINT_PX = 10_000_000
-BACKGROUND_MM = 1200.0
+_STAY_S = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +62,20 @@ def rows_with_points(table: Table) -> np.ndarray:
 def unchecked_faces(table: Table, seat: Collection[SeatChange]) -> list[int]:
     """The faces with points on the screen that may be somebody else's than the user's.
 
-    The user is the first in the seat, and whoever later passed a check. A face in the background, such as a poster's,
-    is not the first if a nearer one follows.
+    The user's are those that the sidecar calls checked. Failing that, it is the first face that stayed in the seat.
     """
-    face_ids, distances_mm = table.column("face_id"), table.column("origin_z_mm")
-    pointing = rows_with_points(table) & ~np.isnan(face_ids)
-    faces = dict.fromkeys(face_ids[pointing].astype(int).tolist())
-    near = (face for face in faces if not np.median(distances_mm[pointing & (face_ids == face)]) > BACKGROUND_MM)
-    user = next(near, next(iter(faces), None))
-    before = set(takewhile(lambda face: face != user, faces))
-    passed = {change.face_id for change in seat if change.checked} - before
-    return [face for face in faces if face != user and face not in passed]
+    face_ids, time_s, distances_mm = table.column("face_id"), table.column("time_s"), table.column("origin_z_mm")
+    pointing = np.flatnonzero(rows_with_points(table) & ~np.isnan(face_ids))
+    pointing = pointing[np.argsort(face_ids[pointing], kind="stable")]
+    groups = np.split(pointing, np.flatnonzero(np.diff(face_ids[pointing])) + 1) if len(pointing) else []
+    rows = {int(face_ids[own[0]]): own for own in sorted(groups, key=lambda own: own[0])}
+    users = {change.face_id for change in seat if change.checked}.intersection(rows)
+    if rows and not users:
+        # Recordings from before the sidecar noted the seat gave points to a poster, too, until someone sat down.
+        near = [face for face, own in rows.items() if not np.median(distances_mm[own]) > REACH_MM] or list(rows)
+        stayed = (face for face in near if np.ptp(time_s[rows[face]]) >= _STAY_S)
+        users = {next(stayed, max(near, key=lambda face: len(rows[face])))}
+    return [face for face in rows if face not in users]
 
 
 def users_samples(table: Table, strangers: Collection[int] = ()) -> Samples:

@@ -12,7 +12,7 @@ from gazeline.errors import GazelineError
 from gazeline.recording.outputs import OVERLAY_STAMP
 from gazeline.recording.painting import Draw, fit_into, paint
 from gazeline.recording.timeline import Timeline
-from gazeline.storage.atomic import draft_beside
+from gazeline.storage.atomic import draft_beside, remove_stale_drafts
 from gazeline.storage.locks import GrowingFile
 from gazeline.tracker import Tracked
 
@@ -104,6 +104,7 @@ class VideoWriter:
 
 def _index(path: Path, format_name: str) -> None:
     """Turn a finished MP4 of fragments into one with an index at its start, which every editor can seek in."""
+    remove_stale_drafts(path.parent)
     draft = draft_beside(path)
     # The fragments play as they are, so a disk with no room for the copy loses nothing.
     with suppress(OSError, av.FFmpegError), av.open(str(path.absolute())) as old:

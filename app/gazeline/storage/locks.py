@@ -62,7 +62,7 @@ def sole_writer(path: Path) -> Iterator[None]:
 class GrowingFile(io.FileIO):
     """A file that one writer adds to, with no buffer, so that a kill loses nothing. A failed write adds nothing."""
 
-    def __init__(self, path: Path, overwrite: bool = True) -> None:
+    def __init__(self, path: Path, overwrite: bool = True, append: bool = False) -> None:
         self.path = path
         with naming(path):
             # An earlier file is emptied only once it is known that nobody is still writing it.
@@ -73,7 +73,7 @@ class GrowingFile(io.FileIO):
             except GazelineError:
                 self.close()
                 raise
-            self.truncate(self.seek(0))
+            self.truncate(self.seek(0, os.SEEK_END if append else os.SEEK_SET))
 
     def write(self, content: Any) -> int:
         view, written = memoryview(content), 0

@@ -33,7 +33,10 @@ def file_head(path: Path, size: int = 4096) -> bytes:
 
 
 def check_output(path: Path, inputs: Inputs = (), kind: Kind | None = None, replace: bool = False) -> None:
-    """Refuse, before any work is done and without touching it, a name that must not or cannot be written."""
+    """Refuse, before any work is done and without touching it, a name that must not or cannot be written.
+
+    Without a `kind`, nothing that exists is replaced.
+    """
     with naming(path):
         if path.is_dir():
             raise GazelineError(f"cannot write {path}: it is a folder")
@@ -54,9 +57,10 @@ def check_replaceable(path: Path, inputs: Inputs, kind: Kind | None, replace: bo
     refuse_if_growing(path)
     if not path.stat().st_size:
         return
-    if kind and not kind.recognises(path):
-        raise GazelineError(f"cannot write {path}: it exists and is not {kind.name}; choose another name, or remove it")
-    if kind and kind.precious and not replace:
+    if kind is None or not kind.recognises(path):
+        other = f" and is not {kind.name}" if kind else ""
+        raise GazelineError(f"cannot write {path}: it exists{other}; choose another name, or remove it")
+    if kind.precious and not replace:
         raise GazelineError(f"cannot write {path}: it is {kind.name} already; choose another name, or give --replace")
 
 

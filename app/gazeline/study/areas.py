@@ -49,7 +49,7 @@ def read_areas(path: Path, stimuli: Iterable[Stimulus]) -> list[Area]:
         if (stimulus := index.find(stimulus_name)) is None:
             raise table.error(row, f"there is no stimulus {stimulus_name!r} in stimuli/")
         try:
-            areas.append(_checked(Area(stimulus.name, name, _parse_points(points)), stimulus.size_px))
+            areas.append(_checked(Area(stimulus.name, " ".join(name.split()), _parse_points(points)), stimulus.size_px))
         except ValueError as error:
             raise table.error(row, str(error)) from None
     return areas

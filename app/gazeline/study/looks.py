@@ -25,11 +25,13 @@ SIDE_UNCERTAINTIES = 1.5
 BIAS_SPREAD_DEG, MAX_BIAS_DEG = 5.0, 10.0
 USUAL_GAZE_DEG = 4.0
 LEAST_USUAL_SHARE = 0.1
-PROFILE_DEG, HALF_PROFILE_DEG = 58.0, 40.0
+PROFILE_DEG, HALF_PROFILE_DEG = 58.0, 35.0
 """From the first turn of the head the eyes are never read; from the second, the head stands in if they are unsure."""
 FACE_DEG, FACE_SHARE = 10.0, 0.35
 """A look reaches a face if it misses by less than this, plus a share of the face's angle from the lens: far to the
 side, angles are read too small and depend on each face's distance, which is an estimate."""
+HEAD_SLACK_DEG = 15.0
+"""More for the head, which turns less far than the gaze."""
 SMOOTHING_S, SHORTEST_LOOK_S, LONGEST_GAP_S, LONGEST_BLINK_S = 0.17, 0.12, 0.3, 1.0
 
 _NAMES = ("unknown", "camera", *SIDES)
@@ -96,7 +98,7 @@ def find_looks(table: Table) -> list[Look]:
         others = [
             (number, *_beside(faces[number], face, origins_mm)) for number in together if faces[number] is not face
         ]
-        codes = _steadied(2 * _targets(aim_deg, doubt_deg, own_mm, others) + by_head, face)
+        codes = _steadied(2 * _targets(aim_deg, doubt_deg, by_head, own_mm, others) + by_head, face)
         for start, stop in _runs(codes, face):
             target, basis = divmod(int(codes[start]), 2)
             name = f"face {faces[target - _FIRST_FACE].face_id}" if target >= _FIRST_FACE else _NAMES[target]
@@ -146,7 +148,11 @@ def _beside(other: Face, face: Face, origins_mm: np.ndarray) -> tuple[np.ndarray
 
 
 def _targets(
-    aim_deg: np.ndarray, doubt_deg: np.ndarray, own_mm: np.ndarray, others: list[tuple[int, np.ndarray, np.ndarray]]
+    aim_deg: np.ndarray,
+    doubt_deg: np.ndarray,
+    by_head: np.ndarray,
+    own_mm: np.ndarray,
+    others: list[tuple[int, np.ndarray, np.ndarray]],
 ) -> np.ndarray:
     away_deg, (yaw_deg, pitch_deg) = np.hypot(*aim_deg.T), aim_deg.T
     sides = _FIRST_SIDE + np.where(abs(yaw_deg) >= abs(pitch_deg), yaw_deg > 0, 2 + (pitch_deg < 0))
@@ -159,7 +165,10 @@ def _targets(
             miss_deg, apart_deg = (
                 angle_between_deg(way, other_mm - own_mm[rows]) for way in (aims[rows], -own_mm[rows])
             )
-        reached = aside[rows] & (miss_deg < np.minimum(FACE_DEG + FACE_SHARE * apart_deg, least_miss_deg[rows]))
+        reach_deg = FACE_DEG + FACE_SHARE * apart_deg + HEAD_SLACK_DEG * by_head[rows]
+        reached = aside[rows] & (
+            miss_deg < np.minimum(reach_deg, least_miss_deg[rows] + HEAD_SLACK_DEG * by_head[rows])
+        )
         targets[rows[reached]], least_miss_deg[rows[reached]] = _FIRST_FACE + number, miss_deg[reached]
     return targets
 

@@ -6,10 +6,11 @@ from gazeline.sample import Status
 
 Closure = Literal["click", "rescue"]
 
-CLOSURES_S: dict[Closure, tuple[float, float]] = {"click": (0.6, 2.0), "rescue": (3.0, 6.0)}
+CLOSURES_S: dict[Closure, tuple[float, float]] = {"click": (0.7, 2.0), "rescue": (3.0, 6.0)}
 """A natural blink is shorter than any of these, and resting the eyes takes longer."""
 _LEAST_SHUT_SHARE = 0.6
 _OPEN_FRAMES = 2
+_REOPENING_S = 0.6
 
 
 class Lids:
@@ -49,6 +50,6 @@ class Lids:
         self._open_frames += status == "ok"
         if not self.shut or (status != "no_face" and self._open_frames < _OPEN_FRAMES):
             return None
-        ended = self.closure if status == "ok" and time_s - self._last_s < CLOSURES_S["click"][0] else None
+        ended = self.closure if status == "ok" and time_s - self._last_s < _REOPENING_S else None
         self._shut_frames = 0
         return ended

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 import numpy as np
 
 from gazeline.pointer.dwell import GazeDwell, HeadDwell, countdown
+from gazeline.pointer.feedback import Feedback, Ring, State
 from gazeline.pointer.fixation import Fixation, FixationFinder
 from gazeline.pointer.head import HeadFilter, HeadTurn
 from gazeline.pointer.lids import Closure, Lids
@@ -16,27 +16,21 @@ from gazeline.pointer.monitor import whole_px
 from gazeline.pointer.palette import Action, Palette
 from gazeline.pointer.settings import PointerSettings
 from gazeline.pointer.shared_mouse import SharedMouse
+from gazeline.pointer.standby import Standby
 from gazeline.pointer.steering import STEERINGS, HeadSteering
 from gazeline.sample import GazeSample
 
-State = Literal["pointing", "scrolling", "paused"]
 Request = Literal["move", "drift", "calibrate", "rescue"]
 
 YIELD_S = 2.0
 """How long the real mouse keeps the pointer after it was last touched."""
-LOST_S = 2.5
+LOST_S = 2.6
 """After so long without a clear face, what was under way is given up."""
-SCROLL_BAND = 0.25
-"""The share of the screen's height, at the top and at the bottom, where a look scrolls."""
 
-_BLINK_S, _GAP_S = 0.4, 0.65
+_BLINK_S, _GAP_S = 0.5, 0.8
 _FINDING_S = 0.4
 _MAGNIFIER_PATIENCE_S = 6.0
 _CANCEL_S = 0.4
-_RESUME_DEG = 5.0
-_RESUME_S = {"paused": 2.0, "scrolling": 1.0}
-_SCROLL_AFTER_S = 0.4
-_NOTCHES_PER_S = (1.5, 6.0)
 
 
 class Learner(Protocol):
@@ -45,27 +39,6 @@ class Learner(Protocol):
 
     def clicked(self, share: np.ndarray) -> None:
         """And there it is, in shares of the screen."""
-
-
-@dataclass(frozen=True)
-class Ring:
-    centre_px: tuple[int, int]
-    radius_px: int
-    progress: float
-
-
-@dataclass(frozen=True)
-class Feedback:
-    """What the user is to be shown and told."""
-
-    palette: Palette
-    state: State = "pointing"
-    action: Action = "left"
-    ring: Ring | None = None
-    magnifier: Magnifier | None = None
-    closure: Closure | None = None
-    face_lost: bool = False
-    dragging: bool = False
 
 
 class Pointer:
@@ -84,20 +57,23 @@ class Pointer:
             if settings.mode == "gaze"
             else HeadDwell(self._steering, settings.dwell_s)
         )
-        self.state: State = "pointing"
+        self._standby: Standby | None = None
         self._action: Action = "left"
         self._fixation: Fixation | None = None
         self._ring: Ring | None = None
         self._magnifier: Magnifier | None = None
         self._magnified_from_px = self._before_blink_px = np.zeros(2)
-        self._magnified_s = self._notches = 0.0
-        self._away_from_resume_s = math.inf
+        self._magnified_s = 0.0
         self._face_id: int | None = None
         self._time_s = self._seen_s = self._touched_s = -math.inf
 
     @property
+    def state(self) -> State:
+        return self._standby.state if self._standby else "pointing"
+
+    @property
     def feedback(self) -> Feedback:
-        palette = self._palette if self.state == "pointing" else replace(self._palette, actions=("resume",))
+        palette = self._standby.palette if self._standby else self._palette
         closure = None if self._lids.closure == "click" and self._settings.click != "blink" else self._lids.closure
         lost = self._time_s - self._seen_s > LOST_S and not self._lids.shut
         return Feedback(
@@ -136,7 +112,8 @@ class Pointer:
         """A button of the palette."""
         self.interrupt()
         if action in ("pause", "resume"):
-            self._enter("paused" if action == "pause" else "pointing")
+            self._standby = Standby("paused", self._palette, self._settings) if action == "pause" else None
+            self._action = "left"
         elif action == "drift" and isinstance(self._steering, HeadSteering):
             self._steering.centre(self._time_s)
         elif action in ("move", "drift", "calibrate"):
@@ -150,8 +127,8 @@ class Pointer:
             self._mouse.release()
             self._action = "left"
         if self.state == "scrolling":
-            self._enter("pointing")
-        if self.state == "pointing":
+            self._standby = None
+        if not self._standby:
             self._steering.point_px = self._monitor.clamped(self._mouse.point_px)
         self._ring = self._magnifier = None
         self._eyes.restart()
@@ -183,8 +160,8 @@ class Pointer:
             else:
                 self._ask("rescue")
         elif closure == "click" and self._settings.click == "blink" and (fixation := self._fixation):
-            if self.state != "pointing":
-                if self._at_resume(fixation):
+            if self._standby:
+                if self._standby.at_button(self._attended_px(fixation)):
                     self.choose("resume")
             elif self._settings.mode == "head" or self._monitor.looked_at(fixation.point_px):
                 self._steering.point_px = self._before_blink_px
@@ -196,10 +173,8 @@ class Pointer:
             self._magnify(self._magnifier, fixation)
             return
         placing = self._steering.steer(self._time_s, fixation, head)
-        if self.state != "pointing":
-            self._await_resume(fixation)
-            if self.state == "scrolling" and placing:
-                self._scroll(fixation, head.elapsed_s)
+        if self._standby:
+            self._stand_by(self._standby, fixation, head.elapsed_s, placing)
             return
         # A pointer that the real mouse has left on another monitor stays there until it is steered.
         if (self._steering.point_px != self._monitor.clamped(self._mouse.point_px)).any():
@@ -270,53 +245,21 @@ class Pointer:
         elif self._action == "drag":
             self._mouse.hold(self._time_s)
         elif self._action == "scroll":
-            self._enter("scrolling")
+            self._standby, self._action = Standby("scrolling", self._palette, self._settings), "left"
             if isinstance(self._steering, HeadSteering):
                 self._steering.point_px = self._monitor.centre_px
         else:
             self._mouse.system.click("right" if self._action == "right" else "left", 1 + (self._action == "double"))
             self._action = "left"
 
-    def _enter(self, state: State) -> None:
-        self.state, self._action, self._away_from_resume_s, self._notches = state, "left", math.inf, 0.0
-
-    def _attended_px(self, fixation: Fixation) -> np.ndarray:
-        """While the system's pointer is left alone."""
-        return self._steering.point_px if self._settings.mode == "head" else fixation.point_px
-
-    def _from_resume_deg(self, fixation: Fixation) -> float:
-        resume_px = self.feedback.palette.centre_px("resume")
-        return math.dist(self._attended_px(fixation), resume_px) / self._monitor.px_per_deg
-
-    def _at_resume(self, fixation: Fixation) -> bool:
-        return self._from_resume_deg(fixation) < _RESUME_DEG
-
-    def _await_resume(self, fixation: Fixation) -> None:
-        """Resume lies where Pause did, so the user must first have looked away from it."""
-        radius_px = self._palette.button_px // 2
-        if not self._at_resume(fixation):
-            if fixation.duration_s > _CANCEL_S or self._away_from_resume_s < math.inf:
-                self._away_from_resume_s = self._time_s
-            if self._settings.mode == "head" and (
-                self.state == "scrolling" or self._from_resume_deg(fixation) < 3 * _RESUME_DEG
-            ):
-                self._ring = Ring(whole_px(self._steering.point_px), radius_px // 3, 0.0)
-            return
-        rested_s, needed_s = min(self._time_s - self._away_from_resume_s, fixation.duration_s), _RESUME_S[self.state]
-        progress = countdown(needed_s - rested_s, needed_s) if self._settings.click == "dwell" else 0.0
-        if progress == 1:
+    def _stand_by(self, standby: Standby, fixation: Fixation, elapsed_s: float, attending: bool) -> None:
+        at_px = self._attended_px(fixation)
+        self._ring = standby.ring(self._time_s, at_px, fixation.duration_s)
+        if self._ring and self._ring.progress == 1:
             self.choose("resume")
             self._dwell.disarm(fixation.point_px)
-        else:
-            self._ring = Ring(whole_px(self.feedback.palette.centre_px("resume")), radius_px, progress)
-
-    def _scroll(self, fixation: Fixation, elapsed_s: float) -> None:
-        """The further into a band, the faster. In between, the page can be read."""
-        down = self._attended_px(fixation)[1] / self._monitor.size_px[1] - 0.5
-        depth = (abs(down) - 0.5 + SCROLL_BAND) / SCROLL_BAND
-        if depth < 0 or fixation.duration_s < _SCROLL_AFTER_S:
-            return
-        self._notches += math.copysign(np.interp(depth, (0, 1), _NOTCHES_PER_S) * elapsed_s, down)
-        if notches := int(self._notches):
-            self._notches -= notches
+        elif attending and (notches := standby.notches_down(at_px, fixation.duration_s, elapsed_s)):
             self._mouse.system.scroll(notches)
+
+    def _attended_px(self, fixation: Fixation) -> np.ndarray:
+        return self._steering.point_px if self._settings.mode == "head" else fixation.point_px

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from gazeline.calibration.profile import Profile
 from gazeline.geometry.screen import Screen
+from gazeline.pointer.feedback import Feedback
 from gazeline.pointer.monitor import Monitor
 from gazeline.pointer.mouse import Mouse, open_mouse
 from gazeline.pointer.palette import Action
-from gazeline.pointer.pointer import Feedback, Pointer, Request
+from gazeline.pointer.pointer import Pointer, Request
 from gazeline.pointer.settings import Mode, PointerSettings
 from gazeline.pointer.shared_mouse import SharedMouse
 from gazeline.pointer.upkeep import Upkeep
@@ -75,7 +76,7 @@ class PointerSink:
         with self._lock:
             if (time_s := tracked.frame.time_s) is None:
                 return
-            user = next((face for face in tracked.faces if not face.observation.onlooker), None)
+            user = next((face for face in tracked.faces if face.sample.face_id == tracked.user_id), None)
             calibration = tracked.correction.calibration if tracked.correction else None
             self._fit_to(calibration.screen if calibration else None)
             real = self._mouse.poll(time_s)

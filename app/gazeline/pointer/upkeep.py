@@ -4,6 +4,7 @@ Each click asks for a shift of the gaze. Clicks made while looking elsewhere ask
 rest agree, so only the largest group that agrees is believed. Everything here stays in memory.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +13,13 @@ import numpy as np
 
 from gazeline.calibration.fit import Calibration
 from gazeline.calibration.profile import Profile
-from gazeline.calibration.shots import Shot, spread_out
+from gazeline.calibration.shots import Shot
 from gazeline.tracker import TrackedFace
 
-_MEMORY_S, _LOOK_S, _SPACING_S = 3.0, 0.5, 0.06
-_LEAST_SHOTS, _MOST_SHOTS = 3, 6
+_MEMORY_S, _LOOK_S, _SPACING_S = 3.0, 0.6, 0.03
+_SHOTS_PER_CLICK = 3
+_STRAY_FRAME_DEG = 5.0
+_STANDARD_ERRORS = 2.5
 _MOST_CLICKS, _LEAST_AGREEING = 14, 3
 _AGREE_DEG, _MOST_SHIFT_DEG = 2.5, 10.0
 _FADING = 0.88
@@ -37,7 +40,7 @@ class Upkeep:
         self._look: list[TrackedFace] = []
         self._clicks: deque[_Click] = deque(maxlen=_MOST_CLICKS)
         self._believed: list[_Click] = []
-        self._size_px = np.ones(2)
+        self._size_px, self._stored_deg = np.ones(2), np.zeros(2)
         self.frozen = False
 
     @property
@@ -58,19 +61,22 @@ class Upkeep:
 
     def clicked(self, share: np.ndarray) -> None:
         look, self._look, calibration = self._look, [], self._calibration
-        if self.frozen or len(look) < _LEAST_SHOTS or not calibration or not calibration.screen:
+        if self.frozen or len(look) < _SHOTS_PER_CLICK or not calibration or not calibration.screen:
             return
         self._size_px = np.array(calibration.screen.size_px)
         x_px, y_px = (share * self._size_px).tolist()
-        faces = spread_out(look, _MOST_SHOTS)
-        shots = tuple(Shot(face.observation, face.estimate, point_px=(x_px, y_px)) for face in faces)
-        shift_deg = calibration.without_drift(shots).drift_deg
-        if np.linalg.norm(shift_deg - calibration.drift_deg) > _MOST_SHIFT_DEG:
+        click = _click_of([Shot(face.observation, face.estimate, point_px=(x_px, y_px)) for face in look], calibration)
+        if np.linalg.norm(click.shift_deg - calibration.drift_deg) > _MOST_SHIFT_DEG:
             return
-        self._clicks.append(_Click(shots, shift_deg))
+        if not self._clicks:
+            self._stored_deg = calibration.drift_deg
+        self._clicks.append(click)
         if agreeing := _agreeing(list(self._clicks)):
-            self._believed = agreeing
-            self._use_drift([shot for click in agreeing for shot in click.shots])
+            # A good calibration is left alone: a shift that noise could explain would only add that noise.
+            shifts_deg = np.array([click.shift_deg for click in agreeing]) - self._stored_deg
+            error_deg = math.sqrt(shifts_deg.var(0, ddof=1).sum() / len(agreeing))
+            self._believed = agreeing if np.linalg.norm(shifts_deg.mean(0)) > _STANDARD_ERRORS * error_deg else []
+            self._use_drift([shot for click in self._believed for shot in click.shots])
 
     def undo(self) -> None:
         """Go back to the profile as it is stored."""
@@ -88,6 +94,15 @@ class Upkeep:
         shots = (shot for click in self._believed for shot in click.shots)
         drift = (replace(shot, point_px=tuple((np.array(shot.point_px) * scale).tolist())) for shot in shots)
         return replace(profile, drift=tuple(drift))
+
+
+def _click_of(shots: list[Shot], calibration: Calibration) -> _Click:
+    """All the frames of the look give its shift, and the most typical few stand for it."""
+    shifts_deg = np.array([calibration.without_drift([shot]).drift_deg for shot in shots])
+    apart_deg = np.linalg.norm(shifts_deg - np.median(shifts_deg, 0), axis=1)
+    shift_deg = shifts_deg[apart_deg <= max(_STRAY_FRAME_DEG, apart_deg.min())].mean(0)
+    typical = np.linalg.norm(shifts_deg - shift_deg, axis=1).argsort()[:_SHOTS_PER_CLICK]
+    return _Click(tuple(shots[index] for index in typical), shift_deg)
 
 
 def _agreeing(clicks: list[_Click]) -> list[_Click]:

@@ -2,7 +2,9 @@
 
 import os
 import struct
+import sys
 from collections import Counter
+from contextlib import redirect_stdout
 
 from Xlib import X, display, error
 from Xlib.ext import ge, xinput
@@ -19,7 +21,9 @@ _RAW_BUTTON = struct.Struct("=6xI")
 class X11Mouse(Mouse):
     def __init__(self) -> None:
         try:
-            self._display = display.Display()
+            # It prints its warnings, and standard output may be the gaze CSV.
+            with redirect_stdout(sys.stderr):
+                self._display = display.Display()
         except error.DisplayError as failure:
             raise GazelineError(f"cannot reach the pointer of display {os.environ['DISPLAY']}") from failure
         for extension in "XTEST", "RANDR", xinput.extname:

@@ -9,7 +9,7 @@ CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "mode": ("&Move with", {None: "&Off", "both": "Eyes &and head", "head": "&Head alone", "gaze": "&Eyes alone"}),
     "click": ("&Click by", {None: "&No clicks", "dwell": "&Dwelling", "blink": "A long &blink"}),
     "dwell_s": ("&Dwell time", {seconds: f"{seconds:g} s" for seconds in (0.6, 0.8, 1.2, 1.6, 2.4)}),
-    "speed": ("&Head speed", {0.7: "&Slow", 1.0: "&Usual", 1.5: "&Fast", 2.2: "For very &small movements"}),
+    "speed": ("&Head speed", {0.7: "&Slow", 1.0: "&Usual", 1.5: "&Fast", 2.2: "For &very small movements"}),
     "least_zoom": ("M&agnifier", {2.0: "&One step, for large targets", 8.0: "&Close, for small targets"}),
 }
 SWITCHES = {"learn_placed_clicks": "&Learn from placed clicks", "learn_real_clicks": "Learn from &real mouse clicks"}

@@ -18,7 +18,8 @@ from gazeline.ui.host import Host
 from gazeline.ui.pointer import choices
 
 if TYPE_CHECKING:
-    from gazeline.pointer.pointer import Feedback, Request
+    from gazeline.pointer.feedback import Feedback
+    from gazeline.pointer.pointer import Request
     from gazeline.pointer.sink import PointerSink
     from gazeline.sources import SourceSpec
     from gazeline.ui.pointer.desktop import Desktop
@@ -51,6 +52,7 @@ class PointerControl(QObject):
         self._failure_came.connect(self._fail, queued)
         host.tracked.connect(self._watch)
         host.source_changed.connect(self._suspend_if_due)
+        host.stimulus_changed.connect(self._suspend_if_due)
         window.calibration.profile_changed.connect(self._configure)
         QTimer.singleShot(0, self, self._launch)
 
@@ -174,7 +176,8 @@ class PointerControl(QObject):
     def _suspend_if_due(self) -> None:
         if self.sink:
             in_charge = self._host.has_camera or self._window.player.spec == self._file
-            self.sink.suspend(not in_charge or self._window.calibration.dialog is not None)
+            screen_taken = self._host.stimulus_showing or self._window.calibration.dialog is not None
+            self.sink.suspend(screen_taken or not in_charge)
             # A recording has one calibration, as its sidecar says.
             self.sink.upkeep.frozen = self._host.recording
 
@@ -183,7 +186,7 @@ class PointerControl(QObject):
         if self._calibration_offered or self.settings.mode not in ("gaze", "both") or not self._host.has_camera:
             return
         sample = tracked.samples[0]
-        if sample.status == "ok" and not tracked.faces[0].observation.onlooker:
+        if sample.status == "ok" and sample.face_id == tracked.user_id:
             self._calibration_offered = True
             if sample.screen_width_px is None and not self._window.calibration.dialog:
                 self._serve("calibrate")
@@ -210,10 +213,9 @@ class PointerControl(QObject):
         self._suspend_if_due()
 
     def _correct_drift(self) -> None:
-        calibration, self._drift_failed_s = self._window.calibration, time.monotonic()
-        calibration.correct_drift()
-        if calibration.dialog:
-            calibration.dialog.accepted.connect(lambda _: setattr(self, "_drift_failed_s", -math.inf))
+        """It counts as failed until it is accepted."""
+        self._drift_failed_s = time.monotonic()
+        self._window.calibration.correct_drift().accepted.connect(lambda _: setattr(self, "_drift_failed_s", -math.inf))
 
     def _undo_learning(self) -> None:
         if self.sink:

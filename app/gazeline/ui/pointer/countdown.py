@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QRegion, QResizeEvent
 
+from gazeline.pointer.feedback import Ring
 from gazeline.pointer.monitor import Monitor
-from gazeline.pointer.pointer import Ring
 from gazeline.ui import theme
 from gazeline.ui.pointer.floating import Floating
 

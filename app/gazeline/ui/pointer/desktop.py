@@ -6,7 +6,8 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
-from gazeline.pointer.pointer import SCROLL_BAND, Feedback
+from gazeline.pointer.feedback import Feedback
+from gazeline.pointer.standby import SCROLL_BAND
 from gazeline.ui import theme
 from gazeline.ui.pointer.countdown import Countdown
 from gazeline.ui.pointer.floating import Floating, write
@@ -57,6 +58,8 @@ class Desktop(QObject):
         if before is None or replace(before, ring=feedback.ring) != feedback:
             self._show_state(feedback, before)
         if feedback.ring and feedback != before:
+            if not (self.countdown.isVisible() or feedback.magnifier):
+                self.palette.raise_()  # It takes the clicks in its place, so no menu or keyboard may seem to.
             self.countdown.show_ring(feedback.palette.monitor, feedback.ring)
 
     def close(self) -> None:

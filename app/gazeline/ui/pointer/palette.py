@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
+from gazeline.pointer.feedback import Feedback
 from gazeline.pointer.palette import Action
-from gazeline.pointer.pointer import Feedback
 from gazeline.ui import theme
 from gazeline.ui.pointer.floating import Floating, write
 

@@ -98,6 +98,16 @@ def test_colour_is_read_from_its_own_first_frame_when_depth_starts_late(tmp_path
             assert [frame.time_s for frame in frames] == pytest.approx(np.arange(first, 24) / 30, abs=1e-3)
 
 
+def test_a_playback_that_is_slow_to_start_is_not_taken_for_an_empty_one(recording, monkeypatch):
+    waits, wait = [], rs.pipeline.try_wait_for_frames
+    monkeypatch.setattr(rs.playback, "current_status", lambda _: rs.playback_status.stopped)
+    monkeypatch.setattr(
+        rs.pipeline, "try_wait_for_frames", lambda *given: wait(*given) if waits else waits.append(0) or (False, None)
+    )
+    with open_source(recording) as source:
+        assert source.duration_s > 1
+
+
 def test_a_dropped_colour_frame_is_not_filled_with_the_one_before(tmp_path):
     pictures = colours(8)
     pictures[4] = None

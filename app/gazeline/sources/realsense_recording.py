@@ -115,6 +115,8 @@ class _Playback:
             self._device.seek(timedelta(seconds=from_s))
         if paused:
             self._device.resume()
+        self._begun = paused
+        """Until its own thread has started it, playback counts as stopped. Resuming waits for that thread."""
 
     def next(self) -> rs.composite_frame | None:
         deadline_s = now_s() + STALL_S
@@ -123,8 +125,9 @@ class _Playback:
             ended = self._device.current_status() == rs.playback_status.stopped
             arrived, frames = self._pipeline.try_wait_for_frames(_WAIT_MS)
             if arrived:
+                self._begun = True
                 return frames
-            if ended:
+            if ended and (self._begun or now_s() > deadline_s):
                 break
             if now_s() > deadline_s:
                 raise RuntimeError(f"no frame came for {STALL_S:.0f} s")
@@ -134,3 +137,6 @@ class _Playback:
         pipeline, self._pipeline = self._pipeline, None
         if pipeline:
             pipeline.stop()
+            # Stopping leaves work on playback's thread, which aborts the process if the device is freed under it.
+            # Pausing waits for that thread.
+            self._device.pause()

@@ -12,7 +12,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from gazeline import __version__
 from gazeline.gaze.estimate import GazeModel
 from gazeline.procedures.positioning import DARK, problem
 from gazeline.sources import Source
@@ -145,7 +144,7 @@ class Checkup:
 
 def versions() -> dict[str, list[str]]:
     return {
-        "Gazeline": [f"{__version__} on Python {platform.python_version()}, {platform.platform()}"],
+        "Gazeline": [f"{version('gazeline')} on Python {platform.python_version()}, {platform.platform()}"],
         "Libraries": [f"{name} {number}" for name in _LIBRARIES if (number := version(name))],
     }
 

@@ -127,9 +127,12 @@ def test_the_head_is_told_in_the_persons_own_words(open_window, portrait):
 
 def test_nothing_is_clipped_or_overlaps_at_any_size(open_window, portrait):
     window = open_window(portrait)
+    window.streams.sign.setText("Open Gaze: nobody connected  ·  WebSocket: nobody connected")
+    window.streams.sign.show()
+    window.host.said.emit("a message that is too long for one line of a narrow window, " * 2)
     for size in SMALLEST_SIZE.toTuple(), (700, 480), (960, 490), (1100, 600), (1366, 705):
         window.resize(*size)
-        for _ in range(3):
+        for _ in range(4):
             QApplication.processEvents()
         assert window.size().toTuple() == size
         parts = [each for each in window.findChildren(QWidget) if each.window() is window and each.isVisible()]
@@ -137,7 +140,7 @@ def test_nothing_is_clipped_or_overlaps_at_any_size(open_window, portrait):
         places = [QRect(each.mapTo(window, QPoint()), each.size()) for each in leaves]
         assert all(window.rect().contains(place) for place in places), size
         assert not [pair for pair in combinations(places, 2) if pair[0].intersects(pair[1])], size
-        worded = [each for each in leaves if isinstance(each, QLabel | QToolButton)]
+        worded = [each for each in leaves if isinstance(each, QLabel | QToolButton) and each is not window.view.message]
         assert not [each.text() for each in worded if each.width() < each.sizeHint().width()], size
 
 

@@ -96,14 +96,14 @@ class ToolBar(QFrame):
                 return
 
     def _add(self, entry: QAction, words: str = "", icon_name: str = "") -> QToolButton:
-        button = self._add_button(entry.text().replace("&", "").rstrip("…"))
+        button = self._add_button(_name_of(entry))
         if words:
             # Qt leaves too little room between an icon and its word.
             entry.setIconText(f" {words}")
             entry.setIcon(icon(icon_name))
             entry.setIconVisibleInMenu(False)
         button.setDefaultAction(entry)
-        entry.changed.connect(lambda: button.setAccessibleName(entry.text().replace("&", "").rstrip("…")))
+        entry.changed.connect(lambda: button.setAccessibleName(_name_of(entry)))
         return button
 
     def _add_menu(self, menu: QMenu, words: str, icon_name: str, tip: str) -> QToolButton:
@@ -117,7 +117,13 @@ class ToolBar(QFrame):
         return button
 
     def _add_button(self, name: str) -> QToolButton:
-        button = QToolButton(iconSize=_ICON_SIZE, accessibleName=name)
+        button = QToolButton()
+        button.setIconSize(_ICON_SIZE)
+        button.setAccessibleName(name)
         keep_keys(button, BUTTON_KEYS)
         self._row.addWidget(button)
         return button
+
+
+def _name_of(entry: QAction) -> str:
+    return entry.text().replace("&", "").rstrip("…")

@@ -65,12 +65,16 @@ class Manual(QDialog):
         self.setWindowTitle("Gazeline's manual")
         self._pages = pages()
         self._history: list[tuple[Path, str]] = []
-        self.contents = QListWidget(accessibleName="Pages", objectName="contents", wordWrap=True)
-        self.contents.setFixedWidth(230)
+        self.contents, self.text = QListWidget(), _Page(openLinks=False)
+        for part, name in (self.contents, "Contents"), (self.text, "Page"):
+            part.setAccessibleName(name)
+            part.setObjectName(name.lower())
+        self.contents.setWordWrap(True)
+        self.contents.setFixedWidth(250)
+        self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems(list(self._pages.values()))
         self.contents.currentRowChanged.connect(lambda row: self.go(list(self._pages)[row]))
-        self.text = _Page(accessibleName="Page", objectName="page", openLinks=False)
         self.text.anchorClicked.connect(self.follow)
         QShortcut(QKeySequence.StandardKey.Back, self, self.go_back)
         row = QHBoxLayout(self)
@@ -134,7 +138,7 @@ def _style(document: QTextDocument) -> None:
         if block.text() == _PICTURE:
             look.setTopMargin(12)
             look.setBottomMargin(12)
-        if look.hasProperty(QTextFormat.Property.BlockCodeFence):
+        if look.hasProperty(QTextFormat.Property.BlockCodeLanguage):
             look.setBackground(theme.RAISED)
             look.setNonBreakableLines(False)
         cursor.setBlockFormat(look)
@@ -145,5 +149,7 @@ def _style(document: QTextDocument) -> None:
             grid.setBorder(1)
             grid.setBorderBrush(theme.LINE)
             grid.setCellPadding(5)
+            grid.setTopMargin(8)
+            grid.setBottomMargin(8)
             table.setFormat(grid)
     editing.endEditBlock()

@@ -60,7 +60,8 @@ def to_qpolygon(points_px: np.ndarray) -> QPolygonF:
     """Written straight into Qt's memory: a QPointF for each point takes longer than painting them."""
     polygon = QPolygonF()
     polygon.resize(len(points_px))
-    np.frombuffer(VoidPtr(polygon.data(), 16 * len(points_px), True))[:] = points_px.ravel()  # type: ignore[call-overload]
+    memory = VoidPtr(polygon.data(), 16 * len(points_px), True)  # type: ignore[call-arg, arg-type]
+    np.frombuffer(memory)[:] = points_px.ravel()  # type: ignore[call-overload]
     return polygon
 
 

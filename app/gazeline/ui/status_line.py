@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median
 
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
 
 from gazeline.sources.clock import now_s
 from gazeline.tracker import Tracked, Tracker
@@ -11,6 +11,7 @@ from gazeline.ui.actions import label
 from gazeline.ui.view import show_text
 
 _MEMORY_S = 2.0
+_GAP_PX = 8
 
 
 class StatusLine(QStatusBar):
@@ -20,7 +21,9 @@ class StatusLine(QStatusBar):
         self.rate, self.latency, self.picture, self.model = (label() for _ in range(4))
         self.stream, self.estimate = label(role="streaming"), label()
         self.latency.setToolTip("From a frame's capture to its painted overlay")
-        self.estimate.setToolTip("The field of view is a typical webcam's. Give a camera file under Source › Lens.")
+        self.estimate.setToolTip(
+            "The field of view is a typical webcam's. Camera › Measure the lens finds the true one."
+        )
         for widget in self.rate, self.latency, self.picture, self.model, self.stream:
             self.addWidget(widget)
         self.addPermanentWidget(self.estimate)
@@ -40,7 +43,17 @@ class StatusLine(QStatusBar):
         else:
             self.rate.setText("– fps")
             self.latency.setText("– ms latency")
-        self.picture.setText("{1} × {0}".format(*tracked.frame.image.shape) if tracked else "–")
+        self.picture.setText("{1} × {0}".format(*tracked.frame.image.shape) if tracked else "")
         self.model.setText(f"{tracker.model.name} model on {tracker.model.device.upper()}")
         self.estimate.setText("Distances are estimates" if tracked and tracked.frame.camera.assumed else "")
         show_text(self.stream, "Streaming to LSL" if streaming else "")
+        self._fit()
+
+    def _fit(self) -> None:
+        """Who receives the gaze must always show, so the details make room for it."""
+        details = self.rate, self.model, self.estimate, self.latency, self.picture
+        signs = [sign for sign in self.findChildren(QLabel) if sign not in details and not sign.isHidden()]
+        room_px = self.width() - sum(sign.sizeHint().width() + _GAP_PX for sign in signs)
+        for detail in details:
+            room_px -= detail.sizeHint().width() + _GAP_PX
+            detail.setVisible(room_px >= 0)

@@ -1,7 +1,7 @@
 """The live picture, with its overlay and the signs that lie over it."""
 
 from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QImage, QMouseEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QAction, QImage, QMouseEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from gazeline.overlay import shapes_of
@@ -14,7 +14,7 @@ from gazeline.ui.painting import frame_to_area, paint_frame, paint_shapes
 from gazeline.ui.pictures import fitted
 
 NO_FACE = "No face in view. Face the camera, in good light"
-_ONLOOKER = "This may be someone else, so the profile is not applied. Choose it again to apply it"
+_ONLOOKER = "This is not the person in the seat, so the profile is not applied"
 _NO_FACE_AFTER_S = 0.7
 
 
@@ -59,7 +59,7 @@ class View(QWidget):
         self.depth_view.setEnabled(tracked.frame.depth_mm is not None)
         if tracked.faces:
             self._face_seen_s = captured_s
-        show_text(self.hint, self._hint(tracked, captured_s - self._face_seen_s))
+        self._show_wrapped(self.hint, self._hint(tracked, captured_s - self._face_seen_s))
         # The bars beside the picture need painting only when its shape changes.
         before, self._area = self._area, self.picture_area()
         self.update(before.united(self._area))
@@ -93,12 +93,16 @@ class View(QWidget):
             self.painted.emit(now_s() - self._captured_s)
             self._captured_s = None
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit(self.message)
+        self._fit(self.hint)
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
 
     def _hint(self, tracked: Tracked, faceless_s: float) -> str:
         if tracked.faces:
-            stranger = tracked.faces[0].observation.onlooker and self._host.tracker.profile
+            stranger = tracked.faces[0].observation.onlooker and tracked.correction
             return _ONLOOKER if stranger else ""
         if tracked.frame.time_s is not None and faceless_s < _NO_FACE_AFTER_S:
             return ""
@@ -124,29 +128,37 @@ class View(QWidget):
         self.mirror.setChecked(self._host.recall(self._mirror_key(), self._host.has_camera))
 
     def _say(self, text: str) -> None:
-        show_text(self.message, sentence(text))
-        width_px = min(self.width() - 60, self.fontMetrics().horizontalAdvance(text) + 48)
-        # A wrapping label would keep the height of the message before, as that is its minimum.
-        self.message.setMinimumHeight(0)
-        self.message.setFixedSize(width_px, self.message.heightForWidth(width_px))
+        self._show_wrapped(self.message, sentence(text))
         self._message_timer.start(3000 + 50 * len(text))
+
+    def _show_wrapped(self, sign: QLabel, text: str) -> None:
+        if text != sign.text():
+            show_text(sign, text)
+            self._fit(sign)
+
+    def _fit(self, sign: QLabel) -> None:
+        width_px = min(self.width() - 30, self.fontMetrics().horizontalAdvance(sign.text()) + 48)
+        # A wrapping label would keep the height of the message before, as that is its minimum.
+        sign.setMinimumHeight(0)
+        sign.setFixedSize(width_px, max(0, sign.heightForWidth(width_px)))
 
     def _lay_out(self) -> None:
         align = Qt.AlignmentFlag
-        notice, foot = QVBoxLayout(), QVBoxLayout()
+        head, notice, foot = QVBoxLayout(), QVBoxLayout(), QVBoxLayout()
+        for sign in self.demo_sign, self.recording_sign:
+            head.addWidget(sign, alignment=align.AlignLeft)
         notice.setContentsMargins(40, 0, 40, 0)
         for sign in self.title, self.detail:
             notice.addWidget(sign)
         for sign in self.message, self.hint:
             foot.addWidget(sign, alignment=align.AlignHCenter)
-        for sign in self.title, self.detail, self.message:
+        for sign in self.title, self.detail, self.message, self.hint:
             sign.setWordWrap(True)
             sign.setAlignment(align.AlignCenter)
         grid = QGridLayout(self)
         grid.setSizeConstraint(QGridLayout.SizeConstraint.SetNoConstraint)
         grid.setContentsMargins(14, 14, 14, 18)
-        grid.addWidget(self.demo_sign, 0, 0, align.AlignLeft | align.AlignTop)
-        grid.addWidget(self.recording_sign, 0, 0, align.AlignRight | align.AlignTop)
+        grid.addLayout(head, 0, 0, align.AlignTop)
         grid.addLayout(notice, 0, 0, align.AlignVCenter)
         grid.addLayout(foot, 0, 0, align.AlignBottom)
         for sign in self.findChildren(QLabel):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QRegion, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QRegion, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from gazeline.geometry.screen import Screen
@@ -66,7 +66,8 @@ class Scene(QWidget):
         self._viewpoint = Viewpoint(self.turn, self._framing, (0, 0))
         self._backdrop: QPixmap | None = None
         self._figures: list[_Figure] = []
-        self._heat_image, self._heat_shown_s = None, 0.0
+        self._heat_image: QImage | None = None
+        self._heat_shown_s = 0.0
         self._dragged_from = QPointF()
 
     @property

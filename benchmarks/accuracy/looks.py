@@ -63,8 +63,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assets", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="keeps the gaze CSVs, so that a second run is quick")
-    parser.add_argument("--people", type=int, default=30)
-    parser.add_argument("--seed", type=int, default=7002)
+    parser.add_argument("--people", type=int, default=16)
+    parser.add_argument("--seed", type=int, default=7004)
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
     renderer, counts, shares = None, Counter(), []

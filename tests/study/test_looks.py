@@ -124,3 +124,8 @@ def test_nine_in_ten_frames_of_a_rendered_person_get_the_right_look(tmp_path, as
     track_person(tmp_path / "a.csv", assets, renderer, np.random.default_rng(7003))
     truth, coded = true_and_coded(tmp_path / "a.csv")
     assert np.mean(coded == truth) >= 0.9
+
+
+def test_a_look_that_is_often_unsure_is_not_given_to_the_one_before(looks):
+    stays = (1, (0, 0)), *[(2 / 30, (25, 0)), (1 / 30, "unsure")] * 10
+    assert looks(face(*stays)) == [("camera", 1, "e"), ("right", 2, "e")]

@@ -17,7 +17,6 @@ from gazeline.storage.locks import GrowingFile
 from gazeline.tracker import Tracked
 
 _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
-VIDEO_SUFFIXES = tuple(_FORMATS)
 
 _TICK_S = Fraction(1, 90_000)
 _LONGEST_SIDE_PX = 4096
@@ -31,8 +30,8 @@ _CLUSTERS = {"cluster_time_limit": "400"}
 
 
 def check_video_name(path: Path) -> None:
-    if path.suffix.lower() not in VIDEO_SUFFIXES:
-        raise GazelineError(f"cannot write {path}: a video's name must end in one of {', '.join(VIDEO_SUFFIXES)}")
+    if path.suffix.lower() not in _FORMATS:
+        raise GazelineError(f"cannot write {path}: a video's name must end in one of {', '.join(_FORMATS)}")
 
 
 class VideoWriter:

@@ -174,19 +174,29 @@ def _targets(
 
 
 def _steadied(codes: np.ndarray, face: Face) -> np.ndarray:
-    """A blink, with the unsure frames around it, goes to the look before it, as do a moment's doubt and a flicker."""
-    codes, runs = codes.copy(), _runs(codes, face)
-    for start, stop in runs:
-        before = start > 0 and face.time_s[start] - face.end_s[start - 1] <= LONGEST_GAP_S
-        after = stop < len(codes) and face.time_s[stop] - face.end_s[stop - 1] <= LONGEST_GAP_S
-        longest_s = SHORTEST_LOOK_S
-        if codes[start] // 2 == _UNKNOWN:
-            shut_s = min((face.status[start:stop] == "blink").sum() * face.period_s, LONGEST_BLINK_S)
-            resumed = before and after and codes[start - 1] == codes[stop]
-            if shut_s or resumed:
-                longest_s = shut_s + LONGEST_GAP_S * (2 if shut_s and resumed else 1)
-        if face.end_s[stop - 1] - face.time_s[start] < longest_s and (before or after):
-            codes[start:stop] = codes[start - 1 if before else stop]
+    """A moment's doubt or a blink within a look is part of it. One between two, or a flicker, goes to the first."""
+    codes = codes.copy()
+
+    def joined(row: int) -> bool:
+        return 0 < row < len(codes) and face.time_s[row] - face.end_s[row - 1] <= LONGEST_GAP_S
+
+    def open_s(start: int, stop: int) -> float:
+        """How long these rows last, less a blink."""
+        shut_s = min((face.status[start:stop] == "blink").sum() * face.period_s, LONGEST_BLINK_S)
+        return face.end_s[stop - 1] - face.time_s[start] - shut_s
+
+    for start, stop in _runs(codes, face):
+        resumed = joined(start) and joined(stop) and codes[start - 1] == codes[stop]
+        longest_s = LONGEST_GAP_S * (2 if "blink" in face.status[start:stop] else 1)
+        if resumed and codes[start] // 2 == _UNKNOWN and open_s(start, stop) < longest_s:
+            codes[start:stop] = codes[stop]
+    # Flickers in a row are judged together, or a look could be handed on through any number of them.
+    for start, stop in _runs(codes, face):
+        if face.end_s[stop - 1] - face.time_s[start] < SHORTEST_LOOK_S:
+            codes[start:stop] = _UNKNOWN
+    for start, stop in _runs(codes, face):
+        if codes[start] == _UNKNOWN and open_s(start, stop) < LONGEST_GAP_S and (joined(start) or joined(stop)):
+            codes[start:stop] = codes[start - 1 if joined(start) else stop]
     return codes
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from gazeline.sources import CameraChoice, SourceSettings, SourceSpec, is_camera, list_cameras
@@ -29,6 +29,9 @@ _MODES: dict[str, tuple[str, dict[Any, str]]] = {
 
 class SourceMenu(QMenu):
     """Cameras are remembered by name, each with its own mode, since their numbers change as they are plugged in."""
+
+    recording_chosen = Signal(Path)
+    """A gaze CSV, which is replayed and not tracked."""
 
     def __init__(self, host: Host, player: Player, parent: QWidget) -> None:
         super().__init__("&Source", parent)
@@ -65,6 +68,9 @@ class SourceMenu(QMenu):
 
     def open(self, spec: SourceSpec | None, given: SourceSettings | None = None) -> None:
         """None opens the last camera, else the first, else the demo. What is `given` overrides what is remembered."""
+        if isinstance(spec, Path) and spec.suffix.lower() == ".csv":
+            self.recording_chosen.emit(spec)
+            return
         given = given or SourceSettings()
         cameras = self._available() if spec is None or is_camera(spec) else []
         if spec is None and cameras:

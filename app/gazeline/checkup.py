@@ -16,7 +16,7 @@ from gazeline.gaze.estimate import GazeModel
 from gazeline.procedures.positioning import DARK, problem
 from gazeline.sources import Source
 from gazeline.sources.source import DEFAULT_RATE_HZ
-from gazeline.sources.watch import BLACK, LOW_RATE_SHARE, is_black
+from gazeline.sources.watch import LOW_RATE_SHARE
 from gazeline.tracker import Tracked
 
 INSTRUCTION = "Sit as you usually do, and look steadily at the camera for five seconds."
@@ -165,8 +165,6 @@ def as_text(sections: dict[str, list[str]]) -> str:
 
 
 def _problem(tracked: Tracked) -> str | None:
-    if not tracked.faces and is_black(tracked.frame.image):
-        return BLACK
     if not tracked.faces and _washed_out(tracked.frame.image[::8, ::8]) > WASHED_OUT:
         return _TOO_BRIGHT
     return problem(tracked)

@@ -7,7 +7,19 @@ from gazeline import __version__
 from gazeline.cli import window
 from gazeline.runtime import onnxruntime
 
-COMMANDS = ["track", "evaluate", "calibrate", "analyse", "export", "import", "render", "train", "lens", "info"]
+COMMANDS = [
+    "track",
+    "evaluate",
+    "calibrate",
+    "analyse",
+    "export",
+    "import",
+    "render",
+    "train",
+    "lens",
+    "launcher",
+    "info",
+]
 
 
 def test_help_lists_every_command(cli):

@@ -87,7 +87,7 @@ def test_a_full_disk_is_named_and_leaves_whole_rows(cli, clip, room_bytes, full)
 def test_a_kill_leaves_rows_and_an_overlay_that_plays(cli, clip, here):
     long = write_clip(here / "long.mp4", cards(30) * 5)
     command = "track", long, "-o", "gaze.csv", "--overlay", "drawn.mp4"
-    run_killed(*command, at="gazeline.tracker.Tracker.track", call=120)
+    run_killed(*command, at="gazeline.tracker.Tracker.from_observations", call=120)
     assert [int(row["frame"]) for row in read("gaze.csv")][:105] == list(range(105))
     with open_source("drawn.mp4") as video:
         assert len(list(video)) > 80

@@ -16,8 +16,13 @@ class SeesNobody:
     profile = None
     resets = 0
 
-    def track(self, frame):
+    def observe(self, frame):
+        return frame, []
+
+    def track(self, frame, observations=()):
         return Tracked(frame, ())
+
+    from_observations = track
 
     def begin(self, source):
         self.resets += 1

@@ -1,7 +1,9 @@
 """The `gazeline` command."""
 
+import ctypes
 import io
 import os
+import platform
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +13,8 @@ import typer
 
 from gazeline.cli.console import say
 from gazeline.errors import GazelineError, describe
+
+_M_ARENA_MAX = -8
 
 COMMANDS = (
     "window",
@@ -23,6 +27,7 @@ COMMANDS = (
     "render",
     "train",
     "lens",
+    "launcher",
     "info",
 )
 
@@ -62,6 +67,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         arguments.insert(0, "window")
     # NumPy's and OpenCV's matrix libraries would each start spinning threads, for matrices far too small to share out.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread keeps a heap of its own, with a few frames' worth of freed memory in it.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     app = build_app(arguments[:1] if arguments[0] in COMMANDS else COMMANDS)

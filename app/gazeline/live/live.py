@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Eye
 from gazeline.errors import GazelineError
+from gazeline.face.observation import Observation
 from gazeline.gaze.smoothing import Smoother
 from gazeline.live.awake import Awake
 from gazeline.live.playback import Playback, Status
+from gazeline.live.reading import Seen
 from gazeline.live.sink import Sink, SinkQueue
 from gazeline.sample import GazeSample
 from gazeline.sources import Source, SourceSettings, SourceSpec
@@ -177,8 +179,11 @@ class Live(Playback):
         self.smoother.reset()
         self._call_sinks("begin", source)
 
-    def _take(self, frame: Frame, captured_s: float) -> None:
-        tracked = self.tracker.track(frame)
+    def _look(self, frame: Frame) -> Seen:
+        return self.tracker.observe(frame)
+
+    def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None:
+        tracked = self.tracker.track(frame) if faces is None else self.tracker.from_observations(frame, faces)
         self.newest = result = Result(tracked, tracked.smoothed(self.smoother), captured_s)
         self._report(Status("running"))
         for queue in list(self._queues.values()):

@@ -3,7 +3,7 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,8 @@ from itertools import chain, count, islice
 from typing import Literal
 
 from gazeline.errors import GazelineError, describe
-from gazeline.live.reading import close_unwanted, open_aside, read_ahead
+from gazeline.face.observation import Observation
+from gazeline.live.reading import Seen, close_unwanted, open_aside, read_ahead
 from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source, webcam
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -39,7 +40,7 @@ class _Request:
 
 
 class Playback(ABC):
-    """Any thread may call its methods. The abstract ones are called from its own."""
+    """Any thread may call its methods."""
 
     def __init__(self) -> None:
         self.source: Source | None = None
@@ -90,7 +91,11 @@ class Playback(ABC):
         """The next frame has nothing to do with the last: the source is new, or was sought in."""
 
     @abstractmethod
-    def _take(self, frame: Frame, captured_s: float) -> None: ...
+    def _look(self, frame: Frame) -> Seen:
+        """The face stage, which for a file that runs flat out has a thread of its own."""
+
+    @abstractmethod
+    def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None: ...
 
     @abstractmethod
     def _wants_every_frame(self) -> bool:
@@ -155,16 +160,15 @@ class Playback(ABC):
             self._changed.notify_all()
 
     def _play(self, source: Source, request: _Request, numbers: Iterator[int], reading: ExitStack) -> None:
-        def start() -> tuple[Iterator[Frame], Pace, bool]:
+        def start() -> Iterator[Seen]:
             self._begin(source)
-            ahead = not (source.live or self.paced or request.settings.decoding_threads == 1)
-            return reading.enter_context(closing(read_ahead(iter(source)))) if ahead else iter(source), Pace(), False
+            if source.live or self.paced or request.settings.decoding_threads == 1:
+                return ((frame, None) for frame in source)
+            return reading.enter_context(closing(read_ahead(map(self._look, source))))
 
-        frames, pace, ended = start()
+        frames, pace, ended = start(), Pace(), False
         if request.starts_paused and self._wait(timeout_s=0):
-            first = list(islice(frames, 1))
-            self._report(Status("ready" if first else "ended"))
-            frames = chain(first, frames)
+            frames = self._ready(frames)
 
         def has_work() -> bool:
             return self._seek_s is not None or not (self.paused or ended)
@@ -177,16 +181,23 @@ class Playback(ABC):
             if seek_s is not None and not source.live:
                 reading.close()
                 source.seek(seek_s)
-                frames, pace, ended = start()
-            if (frame := next(frames, None)) is None:
+                frames, pace, ended = start(), Pace(), False
+            frame, faces = next(frames, (None, None))
+            if frame is None:
                 ended = True
                 self._report(Status("ended"))
             elif source.live:
-                self._take(replace(frame, index=next(numbers)), frame.position_s)
+                self._take(replace(frame, index=next(numbers)), faces, frame.position_s)
             elif not self.paced:
-                self._take(frame, now_s())
+                self._take(frame, faces, now_s())
             elif (due_s := pace.due_s(frame, now_s(), not self._wants_every_frame())) and self._sleep_until(due_s):
-                self._take(frame, due_s)
+                self._take(frame, faces, due_s)
+
+    def _ready(self, frames: Iterator[Seen]) -> Iterator[Seen]:
+        """The same frames, once the first has come."""
+        first = list(islice(frames, 1))
+        self._report(Status("ready" if first else "ended"))
+        return chain(iter(first), frames)
 
     def _sleep_until(self, due_s: float) -> bool:
         """False if a seek or another source came first."""

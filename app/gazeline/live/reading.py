@@ -2,14 +2,17 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from gazeline.face.observation import Observation
 from gazeline.sources import Source
 from gazeline.sources.frame import Frame
 
-_MOST_AHEAD = 4
-_AHEAD_BYTES = 32 * 2**20
+Seen = tuple[Frame, Sequence[Observation] | None]
+"""A frame, and its faces if they have been looked for."""
+
+_FRAMES_AHEAD = 2
 
 
 def open_aside(open_source: Callable[[], Source]) -> Future[Source]:
@@ -31,11 +34,14 @@ def close_unwanted(opening: Future[Source]) -> None:
         opening.result().close()
 
 
-def read_ahead(frames: Iterator[Frame]) -> Generator[Frame, None, None]:
-    """The same frames, decoded on another core while the earlier ones are tracked. Close it before the source."""
+def read_ahead(items: Iterator[Seen]) -> Generator[Seen, None, None]:
+    """The same items, made on another core while the earlier ones are used. Close it before the source."""
     with ThreadPoolExecutor(1, "gazeline-reader") as reader:
-        due = deque([reader.submit(next, frames, None)])
-        while (frame := due.popleft().result()) is not None:
-            while len(due) < min(_MOST_AHEAD, 1 + _AHEAD_BYTES // frame.image.nbytes):
-                due.append(reader.submit(next, frames, None))
-            yield frame
+        due = deque([reader.submit(next, items, None)])
+        while (item := due.popleft().result()) is not None:
+            # A photograph is large, and nearly all its work is on this side.
+            ahead = 0 if item[0].time_s is None else _FRAMES_AHEAD
+            due.extend(reader.submit(next, items, None) for _ in range(ahead - len(due)))
+            yield item
+            if not due:
+                due.append(reader.submit(next, items, None))

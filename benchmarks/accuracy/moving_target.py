@@ -40,7 +40,7 @@ Film = Callable[[Point, Point], tuple[TrackedFace, ...]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--assets", type=Path, help="the renderer's assets")
-    parser.add_argument("--users", type=int, default=9)
+    parser.add_argument("--users", type=int, default=8)
     parser.add_argument("--rate", type=int, default=10, help="frames a second")
     arguments = parser.parse_args()
     tracker = Tracker() if arguments.assets else simulated_tracker()

@@ -15,12 +15,12 @@ RATE_HZ = 10
 
 
 class RenderedUser:
-    def __init__(self, assets, renderer, size_px):
+    def __init__(self, assets, renderer, size_px, seed=0):
         from gazeline_training.synthesis.person import random_person
         from gazeline_training.synthesis.pose import Pose
         from gazeline_training.synthesis.room import plain_room
 
-        self._rng, self.frames = np.random.default_rng(0), 0
+        self._rng, self.frames = np.random.default_rng(seed), 0
         person, room = random_person(assets, self._rng, averaged=True, glasses=False), plain_room(assets)
         mm_per_px = 400 / size_px[0]
         self.screen = Screen(size_px, np.array([0, size_px[1] / 2 * mm_per_px + 12, 0]), facing_axes(), mm_per_px)

@@ -179,7 +179,7 @@ def check(display: Display, correction: Correction) -> Step[Outcome]:
 
 
 def welcome_guest(display: Display, profile: Profile | None, tracker: Tracker) -> Step[Outcome]:
-    stages = Stage((SIT, f"Look at {GUEST_TARGETS if profile else Plan.targets} dots"))
+    stages = Stage((SIT, "Look at the dots"))
     seated = yield from position("both", stages)
     guest = yield from fit_guest(display, profile, tracker, seated, replace(stages, number=1))
     return Outcome(guest, user_id=_face_id(seated))
@@ -188,8 +188,8 @@ def welcome_guest(display: Display, profile: Profile | None, tracker: Tracker) -
 def fit_guest(
     display: Display, profile: Profile | None, tracker: Tracker, seated: Tracked, stage: Stage = NO_STAGE
 ) -> Step[Profile]:
-    """Fit a new person to the screen as `profile` has placed it. With none, more targets find the screen too."""
-    screen = _with_screen(profile, tracker, seated).calibration.screen if profile else None
+    """Fit a new person to the screen as `profile` has placed it. Where it has not, more targets find the screen too."""
+    screen = _correction(profile, tracker, seated).calibration.screen if profile else None
     camera = CameraIdentity.of(seated.frame, tracker.camera_name)
     guest = Profile(GUEST, (), tracker.model.fingerprint, camera, display, borrowed_screen=screen)
     targets = targets_at(grid(GUEST_TARGETS if screen else Plan.targets), display, FOLLOW, stage)
@@ -267,8 +267,12 @@ def _result(calibration: Calibration, target: Target, looking: Looking) -> Step[
     return result()
 
 
+def _correction(profile: Profile, tracker: Tracker, tracked: Tracked) -> Correction:
+    return Corrector(profile).correction(tracker.model, tracker.setup(tracked.frame))
+
+
 def _with_screen(profile: Profile, tracker: Tracker, tracked: Tracked) -> Correction:
-    correction = Corrector(profile).correction(tracker.model, tracker.setup(tracked.frame))
+    correction = _correction(profile, tracker, tracked)
     if correction.calibration.screen is None:
         raise GazelineError(complaint(profile, correction.misfit or "it was fitted to directions"))
     return correction

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QWidget
+from tests.ui.calibration.desk import Desk
 
 from gazeline.live.live import Live
 from gazeline.ui.calibration.control import CalibrationControl
@@ -31,3 +32,8 @@ def start(qtbot):
         host.live.close()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def desk(start, qtbot):
+    return Desk(start, qtbot)

@@ -1,59 +1,21 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
-from tests.calibration.simulation import FRAME, Sitter, User, profile_of, screen_at
-from tests.ui.driving import entries, pick, press
+from tests.calibration.simulation import FRAME, Sitter
+from tests.ui.driving import controls, entries, pick, pixels, places_of, press, unnamed_controls, unreachable_controls
 
 from gazeline.calibration import store
-from gazeline.calibration.camera_identity import CameraIdentity
+from gazeline.calibration.correction import calibration_of
+from gazeline.errors import GazelineError
+from gazeline.live.live import Result
 from gazeline.procedures.runs import Plan
-from gazeline.sample import GazeSample
-from gazeline.tracker import Tracked, TrackedFace
+from gazeline.procedures.steps import Scene
+from gazeline.ui import theme
 from gazeline.ui.calibration import dialog as dialog_module
 from gazeline.ui.calibration.forms import CollectForm, PlanForm
-from gazeline.ui.calibration.monitors import display_of
-
-
-class Desk:
-    """A saved profile in use, and its user before the screen."""
-
-    def __init__(self, start, qtbot):
-        self._qtbot, self.monitor = qtbot, QGuiApplication.primaryScreen()
-        self.display = display_of(self.monitor)
-        width, height = self.display.size_px
-        self.sitter = Sitter(User(screen_at(0, 240 * height / width + 15, size_px=(width, height))), rate_hz=8)
-        self.host, self.control, self.said = start(self.sitter.tracker)
-        self.path = store.named_path("desk")
-        camera = CameraIdentity.of(FRAME, "Desk camera")
-        self.control.profiles.keep(profile_of(self.sitter.user, self.path, display=self.display, camera=camera))
-        self.saved = self.path.read_bytes()
-
-    def calibrate(self):
-        return self.control.calibrate(Plan(self.path, 5, head_step=False), self.monitor, replace=True)
-
-    def sit(self, until=lambda dialog: dialog.outcome):
-        dialog = self.control.dialog
-        dialog.grab()
-        while self.control.dialog and not until(dialog):
-            assert self.sitter.time_s < 200
-            self.host.tracked.emit(self.sitter.answer(dialog.scene))
-
-    def look(self, x_share, y_share):
-        self.sitter.time_s += 1
-        width, height = self.display.size_px
-        sample = GazeSample(
-            frame=0, time_s=self.sitter.time_s, status="ok", screen_width_px=width, screen_height_px=height
-        )
-        sample = sample.looking(np.array([0, 0, -1.0]), (x_share * width, y_share * height))
-        self.host.drawn.emit(Tracked(FRAME, (TrackedFace(None, None, sample),)))
-
-
-@pytest.fixture
-def desk(start, qtbot):
-    return Desk(start, qtbot)
 
 
 @pytest.mark.parametrize("when", [lambda dialog: dialog.scene.kind == "lens", lambda dialog: dialog.outcome])
@@ -178,7 +140,7 @@ def test_a_new_profile_cannot_take_anothers_name(desk):
     form.name.setText("sofa")
     form.accept()
     assert form.result()
-    assert form.plan() == Plan(store.named_path("sofa"))
+    assert form.plan() == Plan(store.named_path("sofa"), moving=True)
 
 
 def test_collecting_refuses_measurements_of_another_shape_than_the_monitor(desk):
@@ -186,3 +148,109 @@ def test_collecting_refuses_measurements_of_another_shape_than_the_monitor(desk)
     form.measured[1].setValue(form.measured[1].value() * 1.2)
     form.accept()
     assert "Measure again" in form.fault.text()
+
+
+def test_c_then_enter_makes_a_new_profile_and_leaves_the_one_in_use(desk, monkeypatch):
+    monkeypatch.setattr(
+        PlanForm, "exec", lambda form: form.targets.setCurrentText("5 still dots") or form.accept() or form.result()
+    )
+    desk.control.calibrate_action.trigger()
+    desk.sit()
+    press(desk.control.dialog, "Return")
+    assert (desk.host.tracker.profile.name, store.profile_names()) == ("Profile 1", ["desk", "Profile 1"])
+    assert desk.path.read_bytes() == desk.saved
+
+
+def test_a_profile_is_replaced_only_when_asked_and_can_be_brought_back(desk):
+    with pytest.raises(GazelineError, match="desk"):
+        desk.control.calibrate(Plan(desk.path), desk.monitor)
+    desk.calibrate()
+    desk.sit()
+    press(desk.control.dialog, "Return")
+    assert desk.host.tracker.profile.validation
+    pick(desk.control.profiles.menu, "Bring back the earlier", "desk")
+    assert desk.path.read_bytes() == desk.saved
+    assert desk.host.tracker.profile.validation is None
+
+
+def test_leave_to_replace_one_profile_is_none_to_replace_another(desk):
+    form = PlanForm(None, desk.host.tracker.profile)
+    assert form.replace.isChecked()
+    form.name.setText("sofa")
+    assert not form.replace.isChecked()
+
+
+@pytest.mark.parametrize("face_id, name", [(0, "desk"), (1, "Profile 1")])
+def test_without_hands_only_its_own_user_recalibrates_a_profile(desk, monkeypatch, face_id, name):
+    desk.stay(0.3)
+    desk.stay(2.5 * face_id, None)
+    desk.stay(0.3, face_id)
+    desk.host.live.newest = Result(desk.tracked, desk.tracked, 0.0)
+    monkeypatch.setattr(desk.control, "calibrate", lambda plan, *_, **__: plan.path.stem)
+    assert desk.control.calibrate_hands_free() == name
+
+
+def test_the_verdict_shows_the_gaze_at_once_and_works_from_the_keyboard(desk):
+    before, dialog = desk.host.tracker.profile, desk.calibrate()
+    desk.sit()
+    assert dialog.accessibleDescription().startswith("Good")
+    desk.sitter.point_px, desk.sitter.time_s = tuple(np.multiply(desk.display.size_px, (0.9, 0.5))), 32.0
+    with mock.patch("gazeline.ui.calibration.trail.now_s", lambda: 0.0):
+        desk.host.tracked.emit(desk.sitter.answer(Scene("position")))
+        ring_px = places_of(pixels(dialog), theme.BLUE.getRgb()[:3])
+    assert np.median(ring_px[ring_px[:, 1] > dialog.height() / 5], 0) == pytest.approx(desk.sitter.point_px, abs=80)
+    assert len(controls(dialog)) == 3
+    assert unnamed_controls(dialog) == unreachable_controls(dialog) == []
+    press(dialog.buttons[2], "Return")
+    assert (desk.control.dialog, desk.host.tracker.profile) == (None, before)
+
+
+@pytest.mark.parametrize("make", [lambda: PlanForm(None, None), lambda: CollectForm(None)])
+def test_the_forms_name_their_controls_and_tab_reaches_them(desk, make):
+    (form := make()).show()
+    assert unnamed_controls(form) == unreachable_controls(form) == []
+    form.close()
+
+
+def test_a_guest_needs_no_stored_profile(desk):
+    desk.control.profiles.switch(None)
+    desk.control.start_guest()
+    desk.sit()
+    assert desk.sitter.user.errors(calibration_of(desk.host.tracker.profile))[0] < 70
+    assert store.profile_names() == ["desk"]
+
+
+def test_the_bubble_is_hidden_over_a_stimulus(desk):
+    pick(desk.control.menu, "Gaze bubble")
+    desk.look(0.25, 0.5)
+    bubble = desk.control.bubbles.bubble
+    desk.host.set_stimulus(desk, True)
+    desk.look(0.5, 0.5)
+    assert (bubble.isVisible(), desk.control.bubbles.bubble) == (False, None)
+    desk.host.set_stimulus(desk, False)
+    desk.look(0.5, 0.5)
+    assert desk.control.bubbles.bubble.isVisible()
+
+
+def test_the_bubbles_size_colour_and_trail_are_remembered(desk, start):
+    for choice in (["Size", "Large"], ["Colour", "Red"], ["Trail"]):
+        pick(desk.control.menu, "Bubble style", *choice)
+    pick(desk.control.menu, "Gaze bubble")
+    desk.control.close()
+    desk.host, control, _ = start(Sitter().tracker)
+    for step in range(13):
+        desk.look(0.05 + 0.07 * step, 0.5)
+    bubble = control.bubbles.bubble
+    assert (bubble.isVisible(), bubble.width()) == (True, 160)
+    assert len(places_of(pixels(bubble), theme.RED.getRgb()[:3])) > 500
+    assert [bead.isVisible() and bead.x() < bubble.x() for bead in bubble.beads] == [True] * 6
+
+
+def test_a_moving_target_is_drawn_where_it_is_now_and_not_where_it_was_at_the_last_frame(desk, monkeypatch):
+    dialog = desk.control.calibrate(Plan(moving=True), desk.monitor)
+    desk.sit(lambda dialog: dialog.scene.glide and dialog.scene.progress > 0.2)
+    monkeypatch.setattr("gazeline.ui.calibration.target.now_s", lambda: desk.sitter.time_s + 0.2)
+    glide = dialog.scene.glide
+    drawn_px = places_of(pixels(dialog), theme.ACCENT.getRgb()[:3]).mean(0)
+    assert drawn_px == pytest.approx(glide.at(dialog.scene.progress * glide.duration_s + 0.2), abs=2)
+    assert np.linalg.norm(drawn_px - dialog.scene.target_px) > 20

@@ -96,8 +96,8 @@ class CalibrationControl(QObject):
         profile, screen, newest = self.profiles.current, self.screen(), self._host.live.newest
         correction = newest.tracked.correction if newest and not newest.tracked.needs_check else None
         if profile and profile.path and screen and correction and not correction.misfit:
-            return self.calibrate(Plan(profile.path, eye=profile.eye), screen, replace=True)
-        plan = Plan(store.named_path(unused_name()), eye=profile.eye if profile else "both")
+            return self.calibrate(Plan(profile.path, eye=profile.eye, moving=True), screen, replace=True)
+        plan = Plan(store.named_path(unused_name()), eye=profile.eye if profile else "both", moving=True)
         return self.calibrate(plan, screen or QGuiApplication.primaryScreen())
 
     def run(self, screen: QScreen, start: Callable[[Display], Step], take: Callable[[Any], None]) -> CalibrationDialog:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QMarginsF, QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QScreen, QTransform
 from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
@@ -82,9 +82,12 @@ class CalibrationDialog(Canvas):
         ):
             buttons.append(button := QPushButton(f"{name} ({key})", autoDefault=True))
             button.setAccessibleName(name)
+            # The default button is bold, which its own size does not allow for.
+            button.setMinimumWidth(round(1.2 * button.sizeHint().width()))
             button.clicked.connect(slot)
             row.addWidget(button)
             button.hide()
+        buttons[0].setDefault(True)
         return buttons
 
     def _feed(self, tracked: Tracked | None) -> None:
@@ -130,12 +133,12 @@ class CalibrationDialog(Canvas):
 
     def _refresh(self) -> None:
         """While only the target moves, only it is painted: a whole 4K screen would slow the tracker."""
-        scene, centre = self.scene, self._target.centre()
+        scene = self.scene
         calm = now_s() > self._flash_until_s and not self.outcome
         showing = (scene.text, scene.stage, scene.glide or scene.target_px) if calm else None
         # With room for where a gliding target will be by the time that it is painted.
-        box = QRectF() if centre is None else QRectF(centre, centre) + QMarginsF(*[3 * REACH] * 4)
-        if showing and showing == self._showing and centre is not None:
+        box = self._target.box(margin=2 * REACH)
+        if showing and showing == self._showing and not box.isEmpty():
             stages = self.area.adjusted(0, self.area.height() - pages.STAGES_HEIGHT, 0, 0)
             for part in (box, self._target_box, stages):
                 self.update(QTransform.fromScale(self.zoom, self.zoom).mapRect(part).toAlignedRect())
@@ -190,7 +193,7 @@ class CalibrationDialog(Canvas):
         elif scene.kind == "position":
             pages.briefing(painter, area, scene, self._newest, self._manner.title, self._manner.note)
         else:
-            pages.stages(painter, area, scene)
+            pages.stages(painter, area, scene, self._target.box())
             self._target.paint(painter, area, scene.text)
             painting.text(painter, area, 0.5, scene.text * (scene.target_px is None), 26)
             painting.text(painter, area, 0.88, "Space skips this step" * (scene.kind == "head"), 16, theme.MUTED)

@@ -29,9 +29,9 @@ from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import display_of, screen_of
 
 PICTURES_NOTE = "The profile keeps small pictures of your eyes, on this computer only, to refit itself to new models."
-COMING = "You will look at some dots and into the camera, and then see how well it works. It needs no hands."
+COMING = "You will follow a dot and look into the camera, and then see how well it works. It needs no hands."
 SHAPE_TOLERANCE = 0.03
-_TARGETS = {"5 dots": (5, False), "9 dots": (9, False), "16 dots": (16, False), "One moving dot": (9, True)}
+_TARGETS = {"One moving dot": (9, True), **{f"{count} still dots": (count, False) for count in (5, 9, 16)}}
 
 
 class _Form(QDialog):
@@ -66,7 +66,7 @@ class _Form(QDialog):
         self.rows.addRow(buttons)
         # Tab follows the rows, not the order in which their controls were made.
         fields = (self.rows.itemAt(row, QFormLayout.ItemRole.FieldRole) for row in range(self.rows.rowCount()))
-        controls = [each for field in fields if (each := field.widget()) and each.accessibleName()]
+        controls = [each for field in fields if field and (each := field.widget()) and each.accessibleName()]
         for first, second in pairwise([*controls, *buttons.buttons()]):
             self.setTabOrder(first, second)
         controls[0].setFocus()
@@ -98,7 +98,6 @@ class PlanForm(_Form):
         self.name.textChanged.connect(lambda: self.replace.setChecked(False))
         self.targets, self.eye = QComboBox(), QComboBox()
         self.targets.addItems(list(_TARGETS))
-        self.targets.setCurrentIndex(list(_TARGETS.values()).index((Plan.targets, Plan.moving)))
         for label, eye in (("Both", "both"), ("Right only", "right"), ("Left only", "left")):
             self.eye.addItem(label, eye)
         self.eye.setCurrentIndex(self.eye.findData(again.eye if again else "both"))

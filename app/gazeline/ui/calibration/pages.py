@@ -10,7 +10,7 @@ from gazeline.procedures.runs import Outcome
 from gazeline.procedures.steps import Scene
 from gazeline.tracker import Tracked
 from gazeline.ui import theme
-from gazeline.ui.calibration.painting import LEFT, bar, disc, fill, ring, stroke, text, write
+from gazeline.ui.calibration.painting import LEFT, bar, card, disc, faded, fill, ring, stroke, text, write
 from gazeline.ui.calibration.seat import paint_seat
 
 STAGES_HEIGHT = 24
@@ -32,8 +32,8 @@ def briefing(painter: QPainter, area: QRectF, scene: Scene, tracked: Tracked, ti
     text(painter, area, 0.91, f"{note}\n{KEYS}".strip(), 16, theme.MUTED)
 
 
-def stages(painter: QPainter, area: QRectF, scene: Scene) -> None:
-    """Along the bottom edge, and dull, so as not to draw the eye."""
+def stages(painter: QPainter, area: QRectF, scene: Scene, target: QRectF) -> None:
+    """Along the bottom edge, and dull, so as not to draw the eye. Words give way to the target."""
     stage = scene.stage
     for number, name in enumerate(stage.names):
         width = area.width() / len(stage.names)
@@ -41,7 +41,8 @@ def stages(painter: QPainter, area: QRectF, scene: Scene) -> None:
         fill(painter, box, stage.number - number + (stage.item + scene.progress) / stage.items, theme.MUTED)
         now = number == stage.number
         words = f"{name}: {stage.item + 1} of {stage.items}" if now and stage.items > 1 else name
-        write(painter, box.adjusted(0, 4 - STAGES_HEIGHT, 0, -4), words, 13, theme.TEXT if now else theme.MUTED)
+        if not (label := box.adjusted(0, 4 - STAGES_HEIGHT, 0, -4)).intersects(target):
+            write(painter, label, words, 13, theme.TEXT if now else theme.MUTED)
 
 
 def result(painter: QPainter, area: QRectF, outcome: Outcome, on_canvas: Callable[[float, float], QPointF]) -> None:
@@ -57,6 +58,8 @@ def result(painter: QPainter, area: QRectF, outcome: Outcome, on_canvas: Callabl
     text(painter, area, 0.07, "Look around: the blue ring follows your gaze", 22, theme.BLUE)
     if found := outcome.profile.validation:
         word, use = verdict.grade(found.accuracy_deg)
+        box = QRectF(area.center().x() - 420, 0.335 * area.height(), 840, 0.23 * area.height())
+        card(painter, box.adjusted(0, 0, 0, 0.095 * area.height() * bool(outcome.advice)), faded(theme.PANEL, 0.92))
         text(painter, area, 0.4, word, 52, theme.ACCENT if found.accuracy_deg < verdict.FAIR_DEG else theme.AMBER)
         text(painter, area, 0.475, use, 22)
         figures = (
@@ -64,4 +67,4 @@ def result(painter: QPainter, area: QRectF, outcome: Outcome, on_canvas: Callabl
             f" {found.precision_deg:.1f}° ({found.precision_px:.0f} px), on {found.targets} dots that were not fitted"
         )
         text(painter, area, 0.525, figures, 16, theme.MUTED)
-        text(painter, area.adjusted(220, 0, -220, 0), 0.6, outcome.advice, 20, theme.AMBER)
+        text(painter, QRectF(box.left(), 0, box.width(), area.height()), 0.6, outcome.advice, 20, theme.AMBER)

@@ -54,6 +54,12 @@ def ring(painter: QPainter, centre: QPointF, radius: float, colour: QColor, widt
     painter.drawEllipse(centre, radius, radius)
 
 
+def card(painter: QPainter, box: QRectF, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(box, 16, 16)
+
+
 def faded(colour: QColor, opacity: float) -> QColor:
     colour = QColor(colour)
     colour.setAlphaF(colour.alphaF() * min(max(opacity, 0), 1))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gazeline.procedures.steps import Scene
@@ -43,6 +43,11 @@ class TargetView:
             return None
         place, left = self._on_canvas(*scene.target_px), max(1 - (now_s() - self._jumped_s) * 1000 / GLIDE_MS, 0)
         return place if self._from is None else place + (self._from - place) * left**3
+
+    def box(self, margin: float = 0.0) -> QRectF:
+        """Around all that is painted of it; empty where there is no target."""
+        centre = self.centre()
+        return QRectF() if centre is None else QRectF(centre, centre) + QMarginsF(*[REACH + margin] * 4)
 
     def paint(self, painter: QPainter, area: QRectF, words: str) -> None:
         if (centre := self.centre()) is None or self._scene.target_px is None:

@@ -24,7 +24,11 @@ def paint_eyes(painter: QPainter, centre: QPointF, towards: QPointF, openness: f
     """They look at most 1 each way."""
     for side in (-1, 1):
         middle, white = centre + QPointF(side * 105, 0), QPainterPath()
-        white.addEllipse(middle, 88, max(104 * openness, 3))
+        if openness < 0.2:
+            stroke(painter, CREAM, 10)
+            painter.drawArc(QRectF(middle.x() - 84, middle.y() - 50, 168, 100), 195 * 16, 150 * 16)
+            continue
+        white.addEllipse(middle, 88, 104 * openness)
         painter.fillPath(white, CREAM)
         painter.save()
         painter.setClipPath(white)

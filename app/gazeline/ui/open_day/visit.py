@@ -29,6 +29,8 @@ SECONDS: dict[Act, float] = {
 """The first two are the least that they take."""
 ARRIVED_S = 1.0
 GONE_S = 2.0
+PATIENCE_S = 30.0
+"""For calibrating. Others are waiting, so not every target gets all its attempts."""
 _LONGEST_STEP_S = 0.3
 
 _T = TypeVar("_T")
@@ -105,6 +107,8 @@ class Visit:
     def _run(self, act: Act, step: Step[_T]) -> _Part[_T]:
         self.act, self._began_s, run = act, self._clock.elapsed_s, Run(step)
         while run.result is None:
+            if self.act_s > PATIENCE_S:
+                raise GazelineError("the eyes cannot be read")
             self.scene = run.scene
             run.feed((yield))
         return run.result

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QCloseEvent, QImage, QPainter, QScreen
 
 from gazeline.sources.clock import now_s
 from gazeline.tracker import Tracked
 from gazeline.ui.calibration.canvas import Canvas
-from gazeline.ui.calibration.painting import LEFT, faded, fill, text, write
+from gazeline.ui.calibration.painting import LEFT, card, faded, fill, text, write
 from gazeline.ui.calibration.seat import paint_seat
 from gazeline.ui.calibration.target import TargetView
 from gazeline.ui.calibration.trail import Trail
@@ -90,7 +90,19 @@ class OpenDay(Canvas):
             text(painter, area, 0.97, "Escape ends the demo", 15, _DIM)
             return
         time_s = visit.act_s + min(now_s() - self._fed_s, _MOST_AHEAD_S)
-        getattr(self, f"_paint_{visit.act}")(painter, visit, time_s)
+        acts = {
+            "invite": self._paint_invite,
+            "seat": self._paint_seat,
+            "dots": self._paint_dots,
+            "sorry": self._paint_sorry,
+            "rules": self._paint_rules,
+            "game": self._paint_game,
+            "score": self._paint_score,
+            "picture": self._paint_picture,
+            "reveal": self._paint_reveal,
+            "goodbye": self._paint_goodbye,
+        }
+        acts[visit.act](painter, visit, time_s)
         if visit.rehearsal:
             self._banner(painter, 0.965, "No camera, so a rendered face is playing. Escape ends the demo.", 15)
 
@@ -114,9 +126,7 @@ class OpenDay(Canvas):
         write(painter, QRectF(), "", size)
         box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(words) + 2 * size, 1.9 * size)
         box.moveCenter(at(self.area, (0.5, share)))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(INK, 0.8))
-        painter.drawRoundedRect(box, size, size)
+        card(painter, box, faded(INK, 0.8))
         write(painter, box, words, size, CREAM)
 
     def _time_left(self, painter: QPainter, visit: Visit, time_s: float) -> None:
@@ -188,10 +198,8 @@ class OpenDay(Canvas):
         props.paint_looks(painter, self._screen, so_far)
         seen = seconds_on_sights(so_far, visit.aspect)
         for name, seconds in seen.items():
-            middle = at(self._screen, SIGHTS[name]) + QPointF(0, 100 if name != "balloon" else 135)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(GOLD)
-            painter.drawRoundedRect(box := QRectF(middle.x() - 38, middle.y() - 16, 76, 32), 16, 16)
+            middle = at(self._screen, SIGHTS[name]) + QPointF(0, {"balloon": 135, "lighthouse": 170}.get(name, 100))
+            card(painter, box := QRectF(middle.x() - 38, middle.y() - 16, 76, 32), GOLD)
             write(painter, box, f"{seconds:.1f} s", 19, INK)
         words = story(seen) if time_s > REPLAY_S else "Here is where you looked"
         self._banner(painter, 0.065, words, 30)
@@ -200,5 +208,8 @@ class OpenDay(Canvas):
     def _paint_goodbye(self, painter: QPainter, visit: Visit, time_s: float) -> None:
         left = max(1 - time_s / 1.2, 0)
         props.paint_looks(painter, self._screen, visit.looks, left)
-        painter.fillRect(self.area, faded(INK, 0.6 * (1 - left)))
-        self._announce(painter, 0.45, "And now you are forgotten", "Thank you for playing. Who is next?")
+        painter.setOpacity(1 - left)
+        painter.drawImage(self._screen, self._backdrop(picture.paint_sky))
+        props.paint_eyes(painter, at(self.area, (0.5, 0.31)), QPointF(), min((2.2 - time_s) / 0.5, 1))
+        self._announce(painter, 0.58, "And now you are forgotten", "Thank you for playing. Who is next?")
+        painter.setOpacity(1)

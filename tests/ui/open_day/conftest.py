@@ -1,0 +1,3 @@
+from tests.ui.calibration.conftest import start
+
+__all__ = ["start"]

@@ -62,7 +62,7 @@ def test_sides_are_as_the_image_shows_them_and_count_from_the_way_to_the_lens(lo
 
 
 def test_a_persons_own_bias_does_not_decide(looks):
-    stays = (2, (2, -9)), (1, (2, 8)), (1, (2, -27)), (1, (2, -9))
+    stays = (2, (2, -11)), (1, (2, 9)), (1, (2, -31)), (1, (2, -11))
     assert [look[0] for look in looks(face(*stays))] == ["camera", "up", "down", "camera"]
 
 

@@ -22,7 +22,8 @@ DOUBT_SHARE = 0.15
 """A gaze within this share of its uncertainty of that border is unknown."""
 SIDE_UNCERTAINTIES = 1.5
 """How many times its uncertainty a gaze must be from the lens to be called a side look."""
-BIAS_SPREAD_DEG, MAX_BIAS_DEG = 5.0, 10.0
+BIAS_SPREAD_DEG, MAX_BIAS_SPREADS = np.array([3.5, 5.0]), 2.6
+"""How people's own bias scatters in yaw and pitch, and how many times that one may be."""
 USUAL_GAZE_DEG = 4.0
 LEAST_USUAL_SHARE = 0.1
 PROFILE_DEG, HALF_PROFILE_DEG = 58.0, 35.0
@@ -130,13 +131,17 @@ def _bias_deg(angles_deg: np.ndarray) -> np.ndarray:
     """
     known_deg = angles_deg[~np.isnan(angles_deg[:, 0])]
     known_deg = known_deg[:: len(known_deg) // 1000 + 1]
-    near_deg = known_deg[np.hypot(*known_deg.T) < MAX_BIAS_DEG]
+    near_deg = known_deg[_spreads(known_deg) < MAX_BIAS_SPREADS]
     if not len(near_deg):
         return np.zeros(2)
     close = np.linalg.norm(near_deg[:, None] - known_deg, axis=2) < USUAL_GAZE_DEG
-    usual = close[(close.sum(1) * np.exp(-((np.hypot(*near_deg.T) / BIAS_SPREAD_DEG) ** 2) / 2)).argmax()]
+    usual = close[(close.sum(1) * np.exp(-(_spreads(near_deg) ** 2) / 2)).argmax()]
     bias_deg = np.median(known_deg[usual], axis=0)
-    return bias_deg if usual.mean() >= LEAST_USUAL_SHARE and np.hypot(*bias_deg) < MAX_BIAS_DEG else np.zeros(2)
+    return bias_deg if usual.mean() >= LEAST_USUAL_SHARE and _spreads(bias_deg) < MAX_BIAS_SPREADS else np.zeros(2)
+
+
+def _spreads(angles_deg: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(angles_deg / BIAS_SPREAD_DEG, axis=-1)
 
 
 def _beside(other: Face, face: Face, origins_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

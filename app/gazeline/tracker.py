@@ -102,11 +102,15 @@ class Tracker:
         self.camera_name, self._source = source.name if source.live else "", source
 
     def track(self, frame: Frame) -> Tracked:
+        return self.from_observations(*self.observe(frame))
+
+    def observe(self, frame: Frame) -> tuple[Frame, list[Observation]]:
+        """The face stage, which may run ahead on a thread of its own. The frame may gain the profile's lens."""
         choice = self._applied()
         self._follower.reach_mm = max(REACH_MM, LEANING_BACK * choice.distance_mm if choice else 0)
         if choice:
             frame = choice.profile.camera.lent_to(frame, self.camera_name)
-        return self.from_observations(frame, self._follower.observe(frame))
+        return frame, self._follower.observe(frame)
 
     def from_observations(
         self, frame: Frame, observations: Sequence[Observation], setup: Setup | None = None

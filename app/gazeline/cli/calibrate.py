@@ -31,8 +31,14 @@ def calibrate(
         str | None, Option(metavar="N|realsense", help="The camera; else the last used.", rich_help_panel=_DIALOG)
     ] = None,
     monitor: Annotated[int, Option(min=1, help="The monitor; 1 is the main one.", rich_help_panel=_DIALOG)] = 1,
-    targets: Annotated[Literal["5", "9", "16"], Option(help="How many targets.", rich_help_panel=_DIALOG)] = "9",
+    targets: Annotated[
+        Literal["5", "9", "16"] | None,
+        Option(help="So many still dots, in place of the moving one.", rich_help_panel=_DIALOG),
+    ] = None,
     head_step: Annotated[bool, Option(help="The step in which you move your head.", rich_help_panel=_DIALOG)] = True,
+    lively: Annotated[
+        bool, Option("--lively", help="A target that children like to watch.", rich_help_panel=_DIALOG)
+    ] = False,
     subject: Annotated[str | None, Option(help="Whose rows to fit.", rich_help_panel=_FOLDER)] = None,
     recording: Annotated[str | None, Option(help="Which recording's rows.", rich_help_panel=_FOLDER)] = None,
     *,
@@ -73,7 +79,7 @@ def calibrate(
     from gazeline.procedures.runs import Plan
     from gazeline.ui.calibration.alone import calibrate_alone
 
-    plan = Plan(path, int(targets), eye, head_step)
+    plan = Plan(path, int(targets or 9), eye, head_step, moving=targets is None, lively=lively)
     say(calibrate_alone(plan, monitor, source, tracking.tracker(), camera.settings()) + (undo and f".{undo}"))
 
 

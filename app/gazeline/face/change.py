@@ -8,7 +8,7 @@ import numpy as np
 
 from gazeline.face.exposure import brightened
 
-_SAMPLES_PX, _CELLS = (256, 192), (32, 24)
+_CELLS = (32, 24)
 _LEAST_GREY_LEVELS, _ABRUPT_GREY_LEVELS = 8, 20
 _LONGEST_REST_S = 2.0
 _UNLIT_SHARE, _STEADY_SHARE = 0.5, 0.02
@@ -24,8 +24,7 @@ class ChangeDetector:
         self._searched_s = -math.inf
 
     def add(self, image: np.ndarray) -> None:
-        samples = cv2.resize(image, _SAMPLES_PX, interpolation=cv2.INTER_NEAREST)
-        self._recent.appendleft(cv2.resize(samples, _CELLS, interpolation=cv2.INTER_AREA))
+        self._recent.appendleft(_cells(image, 3))
         self._cells_per_px = np.divide(_CELLS, image.shape[1::-1])
         self._abrupt = self._differing(-1) & self._differing(min(len(self._recent) - 1, 1))
 
@@ -38,15 +37,17 @@ class ChangeDetector:
 
     def abrupt_share(self, box_px: np.ndarray | None = None) -> float:
         """How much of the picture, or of a box in it, is unlike both of the two frames before."""
-        differing = self._abrupt
+        if not (differing := self._abrupt).any():
+            return 0.0
         if box_px is not None:
             (left, top), (right, bottom) = (box_px.reshape(2, 2) * self._cells_per_px).clip(0).astype(int)
             differing = differing[top : bottom + 1, left : right + 1]
         return float(differing.mean()) if differing.size else 0.0
 
-    def changed_since_search(self, time_s: float) -> bool:
+    def changed_since_search(self, image: np.ndarray, time_s: float) -> bool:
         """Whether the picture differs from the last one for which this was True, or that one is too old."""
-        cells = brightened(self._recent[0], self._recent[0])
+        cells = _cells(image, 8)
+        cells = brightened(cells, cells)
         if (
             time_s - self._searched_s < _LONGEST_REST_S
             and cv2.absdiff(cells, self._searched).max() < _LEAST_GREY_LEVELS
@@ -58,3 +59,9 @@ class ChangeDetector:
     def _differing(self, frames_ago: int) -> np.ndarray:
         change = cv2.absdiff(self._recent[0], self._recent[frames_ago])
         return cv2.cvtColor(change, cv2.COLOR_BGR2GRAY) > _ABRUPT_GREY_LEVELS
+
+
+def _cells(image: np.ndarray, samples: int) -> np.ndarray:
+    """Each is the mean of so many pixels a side, which is far cheaper than that of all."""
+    sampled = cv2.resize(image, (_CELLS[0] * samples, _CELLS[1] * samples), interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(sampled, _CELLS, interpolation=cv2.INTER_AREA)

@@ -60,13 +60,21 @@ class FaceDetector:
 
     def score(self, face: np.ndarray) -> float:
         """How likely it is that a square picture is filled by an upright face."""
-        return self.examine(face)[0]
+        patch = cv2.resize(face, (_OUTPUT_PX, _OUTPUT_PX), interpolation=cv2.INTER_AREA)
+        return self._output.run(image=patch[None])["score"].item()
 
     def examine(self, face: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """That score, the five points and the face's box, in shares of the picture's side."""
+        """That score, the five points and the face's box, in shares of the picture's side.
+
+        Its mirror image is judged too, since the network often knows a profile from one side only.
+        """
         patch = cv2.resize(face, (_OUTPUT_PX, _OUTPUT_PX), interpolation=cv2.INTER_AREA)
-        found = self._output.run(image=patch[None])
-        return found["score"].item(), found["points"].reshape(2, 5).T, np.add(found["box"][0], [0, 0, 1, 1])
+        found = self._output.run(image=np.array([patch, patch[:, ::-1]]))
+        scores, points, boxes = found["score"][:, 0], found["points"].reshape(2, 2, 5).mT, found["box"] + [0, 0, 1, 1]
+        points[1] = points[1, [1, 0, 2, 4, 3]] * [-1, 1] + [1, 0]
+        boxes[1] = boxes[1, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
+        weights = scores + 1e-6
+        return float(scores.max()), np.average(points, 0, weights), np.average(boxes, 0, weights)
 
     def _proposals(self, picture: np.ndarray, smallest_px: float) -> tuple[np.ndarray, np.ndarray]:
         height_px, width_px = picture.shape[:2]

@@ -75,11 +75,11 @@ class FaceFollower:
         fits = self._search.followed(frame, [person.fit for person in sought])
         lost = len(fits) < sum(person.visible for person in sought)
         abrupt = change.abrupt_share()
-        cut = (lost and abrupt > _ARRIVAL_SHARE) or abrupt > _CUT_SHARE or any(map(self._is_new, fits))
+        cut = abrupt > _CUT_SHARE or any(self._is_new(person.fit) for person in sought)
         if (due or lost or cut or (not fits and abrupt > _ARRIVAL_SHARE)) and not change.unlit:
             self._searched_s = time_s
             others = [person.fit for person in people.everyone if person.visible and person not in sought]
-            if fits or lost or change.changed_since_search(time_s):
+            if fits or lost or change.changed_since_search(frame.image, time_s):
                 # An onlooker who is followed meanwhile must not hide the user's return, however near they are.
                 wanted = count + bool(fits and people.seat.awaited)
                 fits = self._search.extended(frame, fits, wanted, others, cut)

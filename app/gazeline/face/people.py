@@ -48,7 +48,10 @@ class People:
                 lingered = time_s < user.place_kept_until_s and person.fit not in appeared
                 person.bystander |= user.visible or lingered
         for person in self.everyone:
-            if not person.visible and (appeared or any(person.fit.overlaps(fit) for fit in fits)):
+            covered = any(person.fit.overlaps(fit) for fit in fits if fit is not person.fit)
+            if person.seen_s == time_s or person.misses == 1:
+                person.hidden = covered
+            if not person.visible and (appeared or covered):
                 person.place_kept_until_s = time_s
         # Someone who has only been glimpsed, at the edge of the frame, stands in nobody's way.
         self.everyone.sort(key=lambda person: not (person.settled or person.fit.clear))

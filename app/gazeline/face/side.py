@@ -25,8 +25,8 @@ TURNED_DEG = 38.0
 _TURN_GAIN = 1.4
 """The network draws its points too near the front. On rendered heads, this much more turn is the true one."""
 _BOX_HEIGHT_MM = 190.0
-_IN_PROFILE_DEG, _TURNS_DEG = 57.0, (66.0, 88.0)
-_NEW_SCORE, _FOLLOWED_SCORE, _SURE_PRESENCE = 0.85, 0.5, 0.9
+_IN_PROFILE_DEG, _TURNS_DEG = 57.0, (70.0, 88.0)
+_NEW_SCORE, _FOLLOWED_SCORE, _SURE_PRESENCE = 0.8, 0.5, 0.9
 _FOLLOWED_ZOOM = 0.3
 """The network's box jitters, so a face that is followed changes size by only this share of it."""
 _MESH_LIMIT_DEG = 48.0
@@ -107,6 +107,8 @@ def _is_better(mesh: MeshFit, turn_deg: float) -> bool:
     if mesh.sighting.presence < _SURE_PRESENCE:
         return False
     same_way_deg = mesh.turn_deg * math.copysign(1, turn_deg)
+    if same_way_deg < -TURNED_DEG / 2 and mesh.clear:  # An ear can pass for a face that looks the other way.
+        return True
     if abs(turn_deg) < _IN_PROFILE_DEG:
         return same_way_deg > abs(turn_deg) / 3
     return TURNED_DEG - 4 < same_way_deg < _MESH_LIMIT_DEG and mesh.clear

@@ -14,7 +14,7 @@ MEMORY_S = 2.0
 _SAME_PERSON_COST = 1.6
 _GLIMPSE_S = 0.5
 _SWAP_S = 0.5
-_MOST_APPEARANCE_COST = 1.25
+_MOST_APPEARANCE_COST, _HIDDEN_COST = 1.25, 0.9
 _PLACE_COST, _PLACE_MM = 0.4, 60.0
 _DISTANCE_COST, _DISTANCE_SHARE = 0.25, 0.15
 _LEAP_COST, _LEAP_SHARE, _FASTEST_MM_S = 1.2, 0.2, 1000.0
@@ -31,6 +31,8 @@ class FaceTrack:
         self.misses = 0
         """How many times running they have been looked for in vain."""
         self.place_kept_until_s = time_s
+        self.hidden = False
+        """When last seen or just lost, another face lay on theirs, so how they looked says little."""
         self.bystander = False
         """They have been in view beside a seated user."""
         self.nearer_since_s: float | None = None
@@ -61,14 +63,12 @@ class FaceTrack:
         ) > _LEAP_SHARE * fit.distance_mm + _FASTEST_MM_S * elapsed_s:
             moved = _LEAP_COST
         changed = appearance.difference(self._appearance)
-        swapped = (
-            self.misses > 0
-            and elapsed_s > _SWAP_S
-            and fit.clear
-            and self.fit.clear
-            and appearance.is_unlike(self._appearance)
+        away = self.misses > 0 and elapsed_s > _SWAP_S and not self.hidden
+        swapped = away and fit.clear and self.fit.clear and appearance.is_unlike(self._appearance)
+        possible = (
+            min(changed, _HIDDEN_COST if self.hidden else _MOST_APPEARANCE_COST) + moved < _SAME_PERSON_COST
+            and not swapped
         )
-        possible = min(changed, _MOST_APPEARANCE_COST) + moved < _SAME_PERSON_COST and not swapped
         return changed + moved + aside_mm / (10 * _PLACE_MM), possible
 
     def see(self, fit: MeshFit, appearance: Appearance, time_s: float) -> None:

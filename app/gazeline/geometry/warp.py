@@ -19,9 +19,13 @@ class Warp:
 
     def to_image_px(self, points_px: np.ndarray) -> np.ndarray:
         """(N, 2) pixels of the virtual camera as the frame's."""
+        if self._homography is not None:
+            return cv2.perspectiveTransform(points_px[None], self._homography)[0]
         return self.camera.project(points_px @ self._to_rays[:, :2].T + self._to_rays[:, 2])
 
     def from_image_px(self, points_px: np.ndarray) -> np.ndarray:
+        if self._homography is not None:
+            return cv2.perspectiveTransform(points_px.astype(float)[None], cv2.invert(self._homography)[1])[0]
         rays = self.camera.rays(points_px) @ self.camera_to_view.T
         return rays[:, :2] / rays[:, 2:] * self.focal_px + self.centre_px
 
@@ -32,7 +36,7 @@ class Warp:
         """
         matrix = self.camera.matrix if from_frame is None else from_frame @ self.camera.matrix
         blend, border = (cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) if exact else (cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
-        if not self.camera.distortion.any():
+        if self._homography is not None:
             flags = blend | cv2.WARP_INVERSE_MAP
             return cv2.warpPerspective(image, matrix @ self._to_rays, self.size_px, flags=flags, borderMode=border)
         from_rays = np.linalg.inv(self._to_rays)
@@ -40,6 +44,11 @@ class Warp:
             matrix, self.camera.distortion, from_rays, np.eye(3), self.size_px, cv2.CV_32FC1
         )
         return cv2.remap(image, *maps, blend, borderMode=border)
+
+    @cached_property
+    def _homography(self) -> np.ndarray | None:
+        """The whole map, where the lens has no distortion."""
+        return None if self.camera.distortion.any() else self.camera.matrix @ self._to_rays
 
     @cached_property
     def _to_rays(self) -> np.ndarray:

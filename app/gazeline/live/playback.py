@@ -14,7 +14,7 @@ from typing import Literal
 from gazeline.errors import GazelineError, describe
 from gazeline.face.observation import Observation
 from gazeline.live.reading import Seen, close_unwanted, open_aside, read_ahead
-from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source, webcam
+from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
 from gazeline.sources.pace import Pace
@@ -61,7 +61,9 @@ class Playback(ABC):
     ) -> Future[Status]:
         """Change to another source, without waiting: the future tells how it began."""
         if is_camera(spec) and str(spec).isdecimal():
-            webcam.ask_for_permission(int(str(spec)))
+            from gazeline.sources.webcam import ask_for_permission
+
+            ask_for_permission(int(str(spec)))
         with self._changed:
             self._request, self._seek_s = _Request(spec, settings, paused), None
             self.paced, self.paused = paced, paused

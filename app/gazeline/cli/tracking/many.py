@@ -14,6 +14,7 @@ from gazeline.cli.tracking.ledger import Ledger
 from gazeline.cli.tracking.outputs import Outputs
 from gazeline.cli.tracking.workers import News, Setup, Task, cores, run_tasks
 from gazeline.errors import GazelineError, describe, naming
+from gazeline.live.awake import Awake
 from gazeline.recording.outputs import GAZE_CSV, OVERLAY, check_gaze_output, set_aside
 from gazeline.storage.outputs import check_output, guarded_folder
 
@@ -25,7 +26,7 @@ def track_many(
         raise GazelineError("many videos get a CSV each: name a folder for them with -o DIR")
     if outputs.overlay and _names_a_file(outputs.overlay):
         raise GazelineError("many videos get an overlay each: name a folder for them with --overlay DIR")
-    with ExitStack() as stack:
+    with Awake(display=False), ExitStack() as stack:
         for each in {path.resolve(): path for path in (folder, outputs.overlay) if path}.values():
             stack.enter_context(guarded_folder(each))
         batch = _Batch(videos, folder, outputs, _recipe(outputs, tracking, camera))

@@ -167,7 +167,7 @@ def correct_drift(display: Display, profile: Profile, tracker: Tracker) -> Step[
 def check(display: Display, correction: Correction) -> Step[Outcome]:
     """One target, to see whether the calibration fits whoever has sat down. It changes nothing."""
     profile = correction.profile
-    (target,) = targets_at([CENTRE], display, f"Look at the dot, to check that the profile {profile.name} fits you")
+    (target,) = targets_at([CENTRE], display, "A quick check: look at the dot")
     target.attempts = CHECK_ATTEMPTS
 
     def passes() -> bool:

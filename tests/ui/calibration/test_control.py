@@ -243,7 +243,8 @@ def test_the_bubbles_size_colour_and_trail_are_remembered(desk, start):
     bubble = control.bubbles.bubble
     assert (bubble.isVisible(), bubble.width()) == (True, 160)
     assert len(places_of(pixels(bubble), theme.RED.getRgb()[:3])) > 500
-    assert [bead.isVisible() and bead.x() < bubble.x() for bead in bubble.beads] == [True] * 6
+    assert all(bead.isVisible() for bead in bubble.beads[1:])
+    assert (np.diff([bead.x() for bead in bubble.beads]) < 0).all()
 
 
 def test_a_moving_target_is_drawn_where_it_is_now_and_not_where_it_was_at_the_last_frame(desk, monkeypatch):

@@ -1,7 +1,8 @@
 import gc
 import weakref
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from random import Random
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from gazeline.procedures.steps import Scene
 from gazeline.tracker import Tracked, Tracker
 from gazeline.ui.calibration.monitors import size_px_of
 from gazeline.ui.open_day import visit as visit_module
-from gazeline.ui.open_day.game import Game
+from gazeline.ui.open_day.game import PLACES, Game
 from gazeline.ui.open_day.sights import SIGHTS, seconds_on_sights, story
 
 ACTS = ["invite", "seat", "dots", "rules", "game", "score", "picture", "reveal", "goodbye"]
@@ -24,9 +25,10 @@ RATE_HZ = 5
 
 
 @pytest.fixture(autouse=True)
-def short_acts(monkeypatch):
+def short_and_seeded(monkeypatch):
     seconds = dict.fromkeys(visit_module.SECONDS, 0.5) | {"game": 5.0, "picture": 2.0}
     monkeypatch.setattr(visit_module, "SECONDS", seconds)
+    monkeypatch.setattr("gazeline.ui.open_day.game.Random", partial(Random, 0))
 
 
 def wanted_px(visit, size_px, sight):
@@ -142,8 +144,15 @@ def test_it_does_not_start_during_a_recording(start):
         control.start_demo()
 
 
+def test_a_visitor_who_can_reach_only_one_place_still_gets_balloons():
+    game = Game(9 / 16)
+    for step in range(6000):
+        game.advance(step / 10, 0.1, PLACES[0])
+    assert game.score > 5
+
+
 def test_a_passing_glance_pops_nothing():
     game = Game(9 / 16)
     for step in range(200):
         game.advance(step / 10, 0.1, game.balloons[0].place if step % 10 == 9 else None)
-    assert (game.score, len(game.balloons)) == (0, 3)
+    assert game.score == 0

@@ -1,7 +1,5 @@
 """A ring over the desktop that follows the gaze. Clicks pass through it."""
 
-from collections import deque
-
 from PySide6.QtCore import QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QRegion, QScreen
 
@@ -15,7 +13,8 @@ from gazeline.ui.pointer.floating import Floating
 
 RIM = 7
 BEADS = 6
-FRAMES_PER_BEAD = 2
+PULL = 0.45
+"""With each frame, a bead closes this share of its gap to the one before it."""
 
 
 class _Ring(Floating):
@@ -55,7 +54,7 @@ class Bubble(_Ring):
         super().__init__(diameter, colour)
         self.setAccessibleName("Gaze bubble")
         self.beads = [_Ring(2 * RIM - number, colour) for number in range(BEADS * trail)]
-        self._past: deque[QPoint] = deque(maxlen=BEADS * FRAMES_PER_BEAD + 1)
+        self._places: list[QPoint] = []
         self._area = screen.geometry()
         self._point = ScreenPoint(host, self)
         self._point.moved.connect(self._follow)
@@ -71,13 +70,14 @@ class Bubble(_Ring):
             self.hide()
             return
         point = QPoint(round(share.x() * self._area.width()), round(share.y() * self._area.height()))
-        self._past.appendleft(centre := self._area.topLeft() + point)
-        self.show_at(centre)
-        for bead, then in zip(self.beads, list(self._past)[FRAMES_PER_BEAD::FRAMES_PER_BEAD], strict=False):
+        self.show_at(ahead := self._area.topLeft() + point)
+        places = self._places = self._places or [ahead] * len(self.beads)
+        for number, bead in enumerate(self.beads):
+            ahead = places[number] = places[number] + (ahead - places[number]) * PULL
             # What is looked at stays clear.
-            bead.hide() if self.geometry().contains(then) else bead.show_at(then)
+            bead.hide() if self.geometry().contains(ahead) else bead.show_at(ahead)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._past.clear()
+        self._places = []
         for bead in self.beads:
             bead.hide()

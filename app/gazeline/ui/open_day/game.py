@@ -1,14 +1,16 @@
 """Balloons that swell while they are looked at, and burst. Places are shares of the screen's width and height."""
 
 import math
-import random
 from dataclasses import dataclass
+from random import Random
 
 Place = tuple[float, float]
 
 PLACES = [(x, y) for x in (0.14, 0.38, 0.62, 0.86) for y in (0.32, 0.7)]
 BALLOONS = 3
 RISE_S = 0.7
+STAY_S = 5.0
+"""Then it floats off, so that places which a poor calibration cannot reach do not stall the game."""
 FILL_S = 0.6
 LEAK_S = 1.5
 BURST_S = 1.2
@@ -32,13 +34,14 @@ class Balloon:
 
 class Game:
     def __init__(self, aspect: float) -> None:
-        self._aspect, self._random = aspect, random.Random()
+        self._aspect, self._random = aspect, Random()
         self.balloons: list[Balloon] = []
         self.bursts: list[Balloon] = []
-        self.score = 0
+        self.score, self._hue = 0, 0.0
 
     def advance(self, time_s: float, step_s: float, gaze: Place | None) -> None:
-        risen = [balloon for balloon in self.balloons if time_s - balloon.since_s >= RISE_S]
+        self.balloons = [balloon for balloon in self.balloons if time_s - balloon.since_s < STAY_S + RISE_S]
+        risen = [balloon for balloon in self.balloons if RISE_S <= time_s - balloon.since_s < STAY_S]
         near = [balloon for balloon in risen if gaze and apart(balloon.place, gaze, self._aspect) < REACH]
         aimed = min(near, key=lambda balloon: apart(balloon.place, gaze, self._aspect), default=None) if gaze else None
         for balloon in risen:
@@ -52,4 +55,5 @@ class Game:
             taken = [balloon.place for balloon in self.balloons + self.bursts]
             place = self._random.choice([place for place in PLACES if place not in taken])
             # Steps of the golden ratio keep neighbouring colours apart.
-            self.balloons.append(Balloon(place, (self.score + len(self.balloons)) * 0.618 % 1, time_s))
+            self._hue = (self._hue + 0.618) % 1
+            self.balloons.append(Balloon(place, self._hue, time_s))

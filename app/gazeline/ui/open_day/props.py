@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QRadialGradien
 
 from gazeline.ui import theme
 from gazeline.ui.calibration.painting import disc, faded, oval, ring, stroke
-from gazeline.ui.open_day.game import BURST_S, RISE_S, Balloon
+from gazeline.ui.open_day.game import BURST_S, RISE_S, STAY_S, Balloon
 from gazeline.ui.open_day.picture import CREAM, GOLD, INK, at
 from gazeline.ui.open_day.sights import Look
 
@@ -40,7 +40,8 @@ def paint_eyes(painter: QPainter, centre: QPointF, towards: QPointF, openness: f
 
 
 def paint_balloon(painter: QPainter, screen: QRectF, balloon: Balloon, time_s: float) -> None:
-    to_go = (1 - min((time_s - balloon.since_s) / RISE_S, 1)) ** 3
+    age_s = time_s - balloon.since_s
+    to_go = max(1 - age_s / RISE_S, 0) ** 3 - max((age_s - STAY_S) / RISE_S, 0) ** 2
     colour, sway = QColor.fromHsvF(balloon.hue, 0.68, 1), math.sin(1.7 * time_s + 20 * balloon.hue)
     painter.save()
     painter.translate(at(screen, (balloon.place[0], balloon.place[1] + to_go)) + QPointF(0, 7 * sway))

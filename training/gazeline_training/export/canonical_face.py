@@ -38,10 +38,8 @@ def export_canonical_face(data: Path, folder: Path, people: int = 200) -> None:
     shapes_mm, behind_mm = [], []
     for _ in range(people):
         head_to_camera = head_rotation(*np.radians(rng.uniform(-_MOST_TURN_DEG, _MOST_TURN_DEG)))
-        person, room = (
-            random_person(assets, rng, glasses=False),
-            plain_room(assets, rng.choice(len(assets.environments))),
-        )
+        person = random_person(assets, rng, glasses=False)
+        room = plain_room(assets, rng.choice(len(assets.environments)))
         rendered = renderer.render(person, room, Pose(_ORIGIN_MM, head_to_camera, np.zeros(3)), _CAMERA, _SIZE_PX)
         for fit in search.extended(Frame(0, None, rendered.image, _CAMERA), [], 1, []):
             points_mm = fit.points_mm * _ORIGIN_MM[2] / fit.points_mm[EYE_CORNERS, 2].mean()

@@ -48,12 +48,11 @@ def _network(original: nn.Module, classifier: nn.Module, regressors: dict[str, n
         elif isinstance(layer, nn.Linear):
             features, flat = graph.Flatten(graph.Transpose(features, perm=[0, 3, 2, 1])), True
             features = graph.Gemm(features, *_parameters(layer), transB=1)
+        elif flat:
+            features = graph.PRelu(features, *_parameters(layer))
         else:
             (slopes,) = _parameters(layer)
-            if flat:
-                features = graph.PRelu(features, slopes)
-            else:
-                features = graph.prelu(features, np.pad(slopes, (0, channels - len(slopes))))
+            features = graph.prelu(features, np.pad(slopes, (0, channels - len(slopes))))
 
     def head(weight: np.ndarray, bias: np.ndarray, output: str | None = None) -> str:
         if flat:

@@ -4,7 +4,7 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -73,13 +73,10 @@ def pack_assets(folder: Path) -> Path:
 
 def _check_pack(path: Path) -> None:
     arrays = ["environments", *(field.name for part in (HeadModel, Portraits) for field in fields(part))]
-    try:
-        with zipfile.ZipFile(path) as pack:
-            whole = set(pack.namelist()) == {f"{name}.npy" for name in arrays}
-    except zipfile.BadZipFile:
-        whole = False
-    if not whole:
-        raise GazelineError(f"{path}: neither a folder of rendering assets nor this version's pack of one")
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as pack:
+        if set(pack.namelist()) == {f"{name}.npy" for name in arrays}:
+            return
+    raise GazelineError(f"{path}: neither a folder of rendering assets nor this version's pack of one")
 
 
 @contextmanager

@@ -64,11 +64,8 @@ def download_assets() -> Path:
         )
         pooch.get_logger().setLevel(logging.WARNING)  # or it gives each file a line
         with ThreadPoolExecutor(_CONNECTIONS, "gazeline-download") as pool:
-            try:
-                for _ in progress(pool.map(lambda file: _download(file, folder), missing), "Downloading", len(missing)):
-                    pass
-            finally:
-                pool.shutdown(cancel_futures=True)
+            # A failure or Ctrl-C makes `map` cancel the downloads that have not begun.
+            list(progress(pool.map(lambda file: _download(file, folder), missing), "Downloading", len(missing)))
     for module in folder.glob("lighting/*.exr.js"):
         _unwrap(module)
     return folder

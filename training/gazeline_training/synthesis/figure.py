@@ -42,10 +42,9 @@ def pose_figure(assets: Assets, person: Avatar, pose: Pose) -> Figure:
         unbent_mm = eyeballs.centres_mm + sight * ahead_mm / sight[:, 2:]
         bent_mm = lenses_mm + (unbent_mm - lenses_mm) / (1 - ahead_mm * person.glasses.power_per_mm)
         sight = unit(bent_mm - eyeballs.centres_mm)
-    blink = np.broadcast_to(pose.blink, 2)
-    vertices = move_lids(assets.rig, person.lids, person.vertices_mm, eyeballs, sight, blink, pose.widening_mm)
+    vertices = move_lids(assets.rig, person.lids, person.vertices_mm, eyeballs, sight, pose)
     centres, turns = eyeballs.turned(sight)
-    lashes = lash_lines(person.lids, vertices[assets.rig.margins], 0.8 * sight[:, 1] - blink)
+    lashes = lash_lines(person.lids, vertices[assets.rig.margins], 0.8 * sight[:, 1] - pose.blink)
     irises = centres + turns[..., 2] * eyeballs.iris_depth_mm
     return Figure(model_to_camera, camera_mm, vertices, centres, turns, irises, lashes)
 
@@ -60,15 +59,13 @@ def project_landmarks(assets: Assets, person: Avatar, figure: Figure, camera: Ca
     lids = [vertices[lid[:, lid.shape[1] // 2]] for lid in (head.upper_lids, head.lower_lids)]
     outwards = figure.eye_to_model[..., 0] * SIDES[:, None] * person.eyeballs.iris_radius_mm
     landmarks = [*vertices[head.corners.T], irises, figure.eye_centres_mm, *lids, irises + outwards, irises - outwards]
-    landmarks_mm = figure.in_camera_mm(np.stack(landmarks, 1))
-    landmarks_px = camera.project(landmarks_mm.reshape(-1, 3)).reshape(2, -1, 2)
+    landmarks_mm = np.stack(landmarks, 1)
+    landmarks_px = camera.project(figure.in_camera_mm(landmarks_mm).reshape(-1, 3)).reshape(2, -1, 2)
     if (glasses := person.glasses) is None:
         return landmarks_px[:, 2], landmarks_px
     lenses_mm = _lens_centres_mm(glasses)
     lenses_px = camera.project(figure.in_camera_mm(lenses_mm))[:, None]
-    behind_mm = (lenses_mm[:, None, 2:] - np.stack(landmarks, 1)[..., 2:]) / unit(figure.camera_mm - person.origin_mm)[
-        2
-    ]
+    behind_mm = (lenses_mm[:, None, 2:] - landmarks_mm[..., 2:]) / unit(figure.camera_mm - person.origin_mm)[2]
     return lenses_px[:, 0], lenses_px + (landmarks_px - lenses_px) / (1 - behind_mm * glasses.power_per_mm)
 
 

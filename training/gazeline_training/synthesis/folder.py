@@ -82,13 +82,11 @@ def render_folder(
         processes = min(processes or usable_cores(), len(sittings) or 1)
         # A forked process would inherit any OpenGL context and threads of this one.
         pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
-        try:
-            chunk = max(min(len(sittings) // (8 * processes), 64 // job.frames_a_sitter), 1)
-            for rows in pool.map(partial(_render_sitter, out, pack, job), sittings, chunksize=chunk):
-                labels.append(*rows)
-                yield len(rows)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        chunk = max(min(len(sittings) // (8 * processes), 64 // job.frames_a_sitter), 1)
+        for rows in pool.map(partial(_render_sitter, out, pack, job), sittings, chunksize=chunk):
+            labels.append(*rows)
+            yield len(rows)
 
 
 def check_folder(out: Path, job: Job) -> None:

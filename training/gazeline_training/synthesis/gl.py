@@ -41,9 +41,6 @@ class Programs:
                 array = np.asarray(value, np.float32 if uniform.fmt[-1] == "f" else np.int32)  # type: ignore[attr-defined]
                 uniform.write((array.swapaxes(-1, -2) if uniform.dimension > 4 else array).tobytes())
 
-    def set_struct(self, name: str, fields: object) -> None:
-        self.set(**{f"{name}.{field}": value for field, value in vars(fields).items()})
-
     def bind(
         self, name: str, slot: int, texture: moderngl.Texture | moderngl.TextureArray, repeat: bool = False
     ) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from gazeline.geometry.angles import unit
 from gazeline_training.synthesis.chance import chance
 from gazeline_training.synthesis.eyeball import Eyeballs
+from gazeline_training.synthesis.pose import Pose
 from gazeline_training.synthesis.rig import LID_REACH_MM, Rig, smoothstep
 
 _LID_THICKNESS_MM = 0.55
@@ -93,21 +94,15 @@ def random_lids(
 
 
 def move_lids(
-    rig: Rig,
-    lids: Lids,
-    rest_mm: np.ndarray,
-    eyeballs: Eyeballs,
-    sight: np.ndarray,
-    blink: np.ndarray,
-    widening_mm: float,
+    rig: Rig, lids: Lids, rest_mm: np.ndarray, eyeballs: Eyeballs, sight: np.ndarray, pose: Pose
 ) -> np.ndarray:
     """The head's vertices with the eyes looking along (2, 3) `sight`."""
     margins = rest_mm[rig.margins]
     iris_mm = sight * (eyeballs.iris_depth_mm + eyeballs.slip_mm)
     rise = iris_mm[:, 1:2] * np.where(iris_mm[:, 1:2] > 0, lids.follow_up, lids.follow_down)
-    height = margins[..., 1] + lids.slack_mm + rise + widening_mm * rig.arch * np.where(rig.is_upper, 1, -0.3)
-    for eye in (0, 1):
-        height[eye] = _close(rig, -abs(margins[eye, :, 0]), height[eye], lids.least_gap_mm, blink[eye])
+    height = margins[..., 1] + lids.slack_mm + rise + pose.widening_mm * rig.arch * np.where(rig.is_upper, 1, -0.3)
+    for eye, blink in enumerate(np.broadcast_to(pose.blink, 2)):
+        height[eye] = _close(rig, -abs(margins[eye, :, 0]), height[eye], lids.least_gap_mm, blink)
 
     vertices = rest_mm.copy()
     near = vertices[rig.near]

@@ -16,9 +16,6 @@ def cut_opening(image: np.ndarray, lower_px: np.ndarray, upper_px: np.ndarray, i
     opening = cv2.remap(image, source_px[..., 0], source_px[..., 1], cv2.INTER_LINEAR).astype(np.float32)
     columns = np.arange(OPENING_SIZE_PX[0])
     clear = abs(source_px[OPENING_SIZE_PX[1] // 2, :, 0] - iris_px[0]) > iris_px[2] * _CLEAR_OF_IRIS
-    smooth = cv2.GaussianBlur(opening, (1, 7), 1.2)
-    for channel in range(3):
-        opening[:, ~clear, channel] = [
-            np.interp(columns[~clear], columns[clear], row) for row in smooth[:, clear, channel]
-        ]
+    smooth = cv2.GaussianBlur(opening, (1, 7), 1.2)[:, clear]
+    opening[:, ~clear] = np.apply_along_axis(lambda row: np.interp(columns[~clear], columns[clear], row), 1, smooth)
     return opening.round().astype(np.uint8)

@@ -20,19 +20,9 @@ TEXTURE_SIZE_PX = (480, 576)
 _IRIS_EDGES = [(4, 8), (12, 16)]
 _LIDS = [([18, 19, 20, 21, 22], [18, 28, 29, 30, 22]), ([27, 26, 25, 24, 23], [27, 33, 32, 31, 23])]
 _OUTLINE = [109, 110, 111, *range(125, 134), 114, 113, 112, *range(144, 133, -1)]
-_VERTEX_OF_LANDMARK = {
-    55: 1147,
-    64: 1140,
-    69: 3360,
-    87: 5708,
-    93: 6213,
-    101: 5533,
-    129: 966,
-    109: 1225,
-    112: 3443,
-    111: 367,
-    114: 2608,
-}
+_FACE = [55, 64, 69, 87, 93, 101, 129, 109, 112, 111, 114]
+_FACE_VERTICES = [1147, 1140, 3360, 5708, 6213, 5533, 966, 1225, 3443, 367, 2608]
+"""Where those landmarks are on the head model."""
 _CHEEKS = [44, 45, 48, 49, 165, 166, 168, 169]
 _HAIRLINE, _HEAD_OUTLINE = list(range(136, 143)), [149, 149, 150, 151, 152, 153, 153]
 _ON_IRIS = np.array([[-0.55, 0.45], [-0.45, 0.45], [0.45, 0.45], [0.55, 0.45]])
@@ -79,7 +69,7 @@ class _Flattener:
         margin_x_mm = head.vertices_mm[head.margins[0], 0]
         self.along = (margin_x_mm - margin_x_mm.min()) / np.ptp(margin_x_mm)
         self.upper_count = head.upper_lids.shape[1]
-        pinned = np.r_[head.margins[:, ::2].ravel(), list(_VERTEX_OF_LANDMARK.values())]
+        pinned = np.r_[head.margins[:, ::2].ravel(), _FACE_VERTICES]
         pins_mm = np.vstack([head.vertices_mm[pinned, :2], _FOREHEAD_MM])
         (left, bottom), (right, top) = TEXTURE_BOX_MM
         x, y = ((np.arange(size) + 0.5) / size for size in TEXTURE_SIZE_PX)
@@ -119,7 +109,7 @@ class _Flattener:
         hair_px = np.linspace(landmarks_px[_HAIRLINE], landmarks_px[_HEAD_OUTLINE], 7)[2:5]
         iris, cheeks, hair = (_pixels_at(image, points) for points in (iris_px, landmarks_px[_CHEEKS], hair_px))
 
-        face_mm = landmarks_mm[list(_VERTEX_OF_LANDMARK)] * [0.97, 1]
+        face_mm = landmarks_mm[_FACE] * [0.97, 1]
         source_px = to_px(self.warp @ np.vstack([*margins_mm[:, ::2], face_mm, _FOREHEAD_MM]))
         source_px = source_px.reshape(*TEXTURE_SIZE_PX[::-1], 2).astype(np.float32)
         face = cv2.fillPoly(np.zeros_like(eyeballs), [landmarks_px[_OUTLINE].astype(np.int32)], 255)

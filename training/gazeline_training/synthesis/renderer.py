@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
@@ -100,15 +99,24 @@ class Renderer:
         # Only the head is worth several samples a pixel.
         behind = self._draw_room(figure, camera, size_px) if (high - low < size_px).any() else None
         head = self._draw_head(person, figure, camera, low, high, samples) if (high > low).all() else None
-        box = np.s_[low[1] : high[1], low[0] : high[0]]
-        return partial(_assemble, behind, head, box, distance_mm + WALL_BEHIND_MM, landmarks_px)
+
+        def assemble() -> Rendered:
+            """Wait for the room and the head, either of which may be out of sight, and lay the head over the room."""
+            (image, depth_mm), *over = (layer() for layer in (behind, head) if layer)
+            if over:
+                box = np.s_[low[1] : high[1], low[0] : high[0]]
+                image[box], depth_mm[box] = over[0]
+            depth_mm[depth_mm == 0] = distance_mm + WALL_BEHIND_MM
+            return Rendered(image, depth_mm, landmarks_px)
+
+        return assemble
 
     def _dress(self, person: Avatar, room: Room) -> None:
         gl = self._gl
-        for name in ("skin", "eyes", "hair", "glasses"):
-            if part := getattr(person, name):
-                gl.set_struct(name, part)
-        gl.set_struct("room", room)
+        parts = {"skin": person.skin, "eyes": person.eyes, "hair": person.hair, "glasses": person.glasses, "room": room}
+        for name, struct in parts.items():
+            if struct:
+                gl.set(**{f"{name}.{field}": value for field, value in vars(struct).items()})
         red, green, blue = room.ambient.reshape(3, 3, 3).swapaxes(1, 2)
         gl.set(ambient_red=red, ambient_green=green, ambient_blue=blue, has_glasses=person.glasses is not None)
         gl.set(radius_mm=person.eyeballs.radius_mm, iris_radius_mm=person.eyeballs.iris_radius_mm)
@@ -153,8 +161,7 @@ class Renderer:
         if person.glasses:
             use(self._targets.through_glasses, size_px * samples)
             self._surfaces.draw_pass("glasses")
-            return self._finish(size_px, GLASSES_SLOT)
-        return self._finish(size_px, SCENE_SLOT)
+        return self._finish(size_px, GLASSES_SLOT if person.glasses else SCENE_SLOT)
 
     def _aim(self, figure: Figure, camera: Camera, low_px: np.ndarray, size_px: np.ndarray, samples: int) -> None:
         to_sample = camera.matrix.copy()
@@ -176,21 +183,6 @@ class Renderer:
         use(self._targets.finished, size_px)
         self._surfaces.draw_pass("finish")
         return self._targets.read()
-
-
-def _assemble(
-    behind: Developing | None,
-    head: Developing | None,
-    box: tuple[slice, slice],
-    wall_mm: float,
-    landmarks_px: np.ndarray,
-) -> Rendered:
-    """Wait for the room and the head, either of which may be out of sight, and lay the head over the room."""
-    (image, depth_mm), *over = (layer() for layer in (behind, head) if layer)
-    if over:
-        image[box], depth_mm[box] = over[0]
-    depth_mm[depth_mm == 0] = wall_mm
-    return Rendered(image, depth_mm, landmarks_px)
 
 
 def _noise() -> np.ndarray:

@@ -97,7 +97,6 @@ def test_the_last_camera_is_found_by_name_when_numbers_change(open_window, monke
 
 def test_a_realsense_is_listed_with_the_webcams(open_window, webcam, portrait, monkeypatch):
     webcam.plugged = True
-    monkeypatch.setattr("gazeline.sources.find_spec", lambda name: True)
     monkeypatch.setattr(realsense, "list_realsenses", lambda: [CameraChoice("realsense:42", "RealSense D435 42")])
     window = open_window(portrait)
     entries(window.sources)

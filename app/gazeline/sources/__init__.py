@@ -1,7 +1,6 @@
 """Where frames come from: webcams, RealSense cameras and recordings, videos and stills."""
 
 import re
-from importlib.util import find_spec
 from pathlib import Path
 
 from gazeline.errors import GazelineError
@@ -43,10 +42,7 @@ def is_camera(spec: SourceSpec) -> bool:
 
 def list_cameras() -> list[CameraChoice]:
     """RealSense cameras first, so that one is opened with its depth rather than as a webcam."""
-    from gazeline.sources.webcam import list_webcams
-
-    if find_spec("pyrealsense2") is None:
-        return list_webcams()
     from gazeline.sources.realsense import list_realsenses
+    from gazeline.sources.webcam import list_webcams
 
     return list_realsenses() + list_webcams()

@@ -130,7 +130,7 @@ def _numbers(entries: dict[str, Any], name: str, *patterns: str) -> np.ndarray |
 
 
 def _flatten(value: Any) -> list[str]:
-    """The items of a value, a list, a list of lists, or a matrix that keeps them under `data`."""
+    """The words of a value, a list, a list of lists, or a matrix that keeps them under `data`."""
     value = value["data"] if isinstance(value, dict) else value
     rows = value if isinstance(value, list) else [value]
     if len(rows) > 2 * max(_DISTORTION_LENGTHS):
@@ -138,7 +138,7 @@ def _flatten(value: Any) -> list[str]:
     items = [item for row in rows for item in (row if isinstance(row, list) else [row])]
     if not all(isinstance(item, str) for item in items):
         raise TypeError
-    return items
+    return " ".join(items).split()
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -153,7 +153,7 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         if text.lstrip().startswith("<"):
             root = ElementTree.fromstring(text.lstrip())
-            return {_plain(entry.tag): _words(entry.findtext("data") or entry.text or "") for entry in root}
+            return {_plain(entry.tag): (entry.findtext("data") or entry.text or "").strip() for entry in root}
         # JSON is YAML, but for tabs and OpenCV's header and comments. The base loader ignores tags and gives text.
         # A message printed by ROS ends with the start of another document.
         text = re.sub(r"%YAML[: ]|(?<!\S)//|^---\s*\Z", "#", text.expandtabs().replace("\xa0", " "), flags=re.MULTILINE)
@@ -173,8 +173,3 @@ def _plain_keys(entries: dict[str, Any]) -> dict[str, Any]:
 
 def _plain(name: str) -> str:
     return re.sub("[^a-z0-9]", "", name.lower())
-
-
-def _words(text: str) -> str | list[str]:
-    words = text.split()
-    return words[0] if len(words) == 1 else words

@@ -1,6 +1,5 @@
 """An image, or a folder of unrelated stills."""
 
-import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,16 +12,7 @@ from PIL import Image
 from gazeline.errors import GazelineError
 from gazeline.sources.frame import Frame
 from gazeline.sources.lens import Lens
-from gazeline.sources.source import (
-    DEFAULT_SETTINGS,
-    MAX_PIXELS,
-    STILL_SUFFIXES,
-    Source,
-    SourceSettings,
-    check_file,
-    check_size,
-    rotate,
-)
+from gazeline.sources.source import MAX_PIXELS, STILL_SUFFIXES, Source, SourceSettings, check_file, check_size, rotate
 
 # Pillow warns of large pictures and odd metadata. The first have a limit here, and the second are never used.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -34,24 +24,20 @@ def read_image(path: Path | str, flags: int = cv2.IMREAD_COLOR) -> np.ndarray:
     check_file(path)
     # OpenCV cannot tell a picture's size without decoding it, and prints its own complaints about damaged ones.
     with path.open("rb") as file:
-        _check_header(path, file)
+        try:
+            with Image.open(file) as header:
+                check_size(path, *header.size)
+                header.verify()
+        except Image.DecompressionBombError:
+            raise GazelineError(f"{path}: the picture is past the limit of {MAX_PIXELS // 10**6} megapixels") from None
+        except Image.UnidentifiedImageError:
+            raise GazelineError(f"{path}: not a JPEG, PNG, BMP, TIFF or WebP picture") from None
+        except (OSError, SyntaxError, ValueError) as error:
+            raise GazelineError(f"{path}: the picture is damaged: {error}") from error
     image = cv2.imdecode(np.fromfile(path, np.uint8), flags)
     if image is None:
         raise GazelineError(f"{path}: the picture is damaged")
     return image
-
-
-def _check_header(path: Path, file: io.BufferedReader) -> None:
-    try:
-        with Image.open(file) as header:
-            check_size(path, *header.size)
-            header.verify()
-    except Image.DecompressionBombError:
-        raise GazelineError(f"{path}: the picture is past the limit of {MAX_PIXELS // 10**6} megapixels") from None
-    except Image.UnidentifiedImageError:
-        raise GazelineError(f"{path}: not a JPEG, PNG, BMP, TIFF or WebP picture") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise GazelineError(f"{path}: the picture is damaged: {error}") from error
 
 
 def natural_order(path: Path) -> tuple[list[int | str], str]:
@@ -63,7 +49,7 @@ def natural_order(path: Path) -> tuple[list[int | str], str]:
 class Stills(Source):
     """For seeking and showing, a folder's stills count one second each."""
 
-    def __init__(self, path: Path, settings: SourceSettings = DEFAULT_SETTINGS) -> None:
+    def __init__(self, path: Path, settings: SourceSettings) -> None:
         super().__init__(path.absolute().name)
         self._path, self._rotation_deg, self._lens = path, settings.rotation_deg, Lens(settings.camera_file)
         self._start = 0

@@ -61,10 +61,7 @@ class Lens:
             raise GazelineError(
                 "{}: made for {}×{} pictures, not the shape of {}×{}".format(self._path, *self.size_px, *size_px)
             )
-        scale = np.divide(size_px, self.size_px)
-        resize = np.diag([*scale, 1])
-        resize[:2, 2] = (scale - 1) / 2
-        return Camera(resize @ self._given.matrix, self._given.distortion)
+        return scaled(self._given, np.divide(size_px, self.size_px))
 
     def _check_centre(self, centre_px: np.ndarray, size_px: tuple[int, int]) -> None:
         """The centre is all that tells which size a file was made at, when it does not say."""
@@ -92,6 +89,12 @@ def lenses_dir() -> Path:
 def lens_file(camera_name: str) -> Path:
     """Where the lens measured for a camera is kept, for its picture unturned. It need not exist."""
     return lenses_dir() / f"{quote(camera_name, safe=' ()')[:200]}.yaml"
+
+
+def scaled(camera: Camera, scale: np.ndarray) -> Camera:
+    """The Camera of a picture after its width and height are multiplied by these factors."""
+    x, y = scale
+    return Camera(np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]]) @ camera.matrix, camera.distortion)
 
 
 def turned(camera: Camera, size_px: tuple[int, int], clockwise_deg: int) -> Camera:

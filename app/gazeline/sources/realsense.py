@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gazeline.errors import GazelineError
-from gazeline.sources.source import DEFAULT_SETTINGS, CameraChoice, Source, SourceSettings
+from gazeline.sources.source import CameraChoice, Source, SourceSettings
 
 
-def open_realsense(spec: str | Path, settings: SourceSettings = DEFAULT_SETTINGS) -> Source:
+def open_realsense(spec: str | Path, settings: SourceSettings) -> Source:
     """A Path is a recording; text is `realsense` or `realsense:SERIAL`."""
     try:
         from gazeline.sources.realsense_camera import RealSenseCamera

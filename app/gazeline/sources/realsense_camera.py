@@ -14,16 +14,8 @@ from gazeline.sources.clock import captured_s, now_s
 from gazeline.sources.frame import Frame
 from gazeline.sources.realsense_context import with_context
 from gazeline.sources.realsense_frames import FrameMaker
-from gazeline.sources.source import (
-    DEFAULT_RATE_HZ,
-    DEFAULT_SETTINGS,
-    DEFAULT_SIZE_PX,
-    FIRST_FRAME_S,
-    STALL_S,
-    Source,
-    SourceSettings,
-)
-from gazeline.sources.watch import CameraWatch
+from gazeline.sources.source import DEFAULT_RATE_HZ, DEFAULT_SIZE_PX, Source, SourceSettings
+from gazeline.sources.watch import FIRST_FRAME_S, STALL_S, CameraWatch
 
 USB2_SIZE_PX = (640, 480)
 WIDEST_DEPTH_PX = 848
@@ -84,7 +76,7 @@ class RealSenseCamera(Source):
 
     live = True
 
-    def __init__(self, serial: str = "", settings: SourceSettings = DEFAULT_SETTINGS) -> None:
+    def __init__(self, serial: str, settings: SourceSettings) -> None:
         # With no camera, starting a pipeline would block for 15 s.
         devices = connected()
         if not devices:

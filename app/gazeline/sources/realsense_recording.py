@@ -15,7 +15,7 @@ from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
 from gazeline.sources.realsense_context import with_context
 from gazeline.sources.realsense_frames import FrameMaker
-from gazeline.sources.source import DEFAULT_SETTINGS, Source, SourceSettings, check_file
+from gazeline.sources.source import Source, SourceSettings, check_file
 
 STALL_S = 10.0
 
@@ -30,7 +30,7 @@ class RealSenseRecording(Source):
     After a seek, frame numbers follow the stream's frame rate.
     """
 
-    def __init__(self, path: Path, settings: SourceSettings = DEFAULT_SETTINGS) -> None:
+    def __init__(self, path: Path, settings: SourceSettings) -> None:
         super().__init__(path.name)
         check_file(path)
         self.paths = (path,)

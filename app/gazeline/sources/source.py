@@ -2,11 +2,11 @@
 
 import logging
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import cv2
 import numpy as np
@@ -21,9 +21,6 @@ STILL_SUFFIXES = (*IMAGE_SUFFIXES, ".heic", ".heif")
 
 DEFAULT_SIZE_PX = (1280, 720)
 DEFAULT_RATE_HZ = 30.0
-FIRST_FRAME_S = 8.0
-STALL_S = 2.0
-"""A camera that gives nothing for this long is lost."""
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -63,7 +60,7 @@ class CameraChoice:
     name: str
 
 
-class Source(ABC):
+class Source(AbstractContextManager["Source"]):
     """A context manager that iterates Frames. It raises GazelineError when it cannot give any more."""
 
     name: str
@@ -87,17 +84,14 @@ class Source(ABC):
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
 
-    def seek(self, time_s: float) -> None:  # noqa: B027
+    def seek(self, time_s: float) -> None:
         """Make the next iterator start here."""
 
-    def interrupt(self) -> None:  # noqa: B027
+    def interrupt(self) -> None:
         """From any thread: end an iterator that waits for a camera."""
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Let go of the file or device."""
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

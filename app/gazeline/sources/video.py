@@ -72,17 +72,14 @@ class Video(Source):
 
     def _from_start(self) -> Iterator[tuple[float, av.VideoFrame]]:
         """Pictures and their times, from the one that is showing at the time sought."""
-        showing = None
+        showing = []
         for time_s, picture in self._timed():
             if self._start_s and time_s <= self._start_s + _TIMELY_S:
-                showing = time_s, picture
-                continue
-            if showing:
-                yield showing
-                showing = None
-            yield time_s, picture
-        if showing:
-            yield showing
+                showing = [(time_s, picture)]
+            else:
+                yield from (*showing, (time_s, picture))
+                showing = []
+        yield from showing
 
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
         step_s = 1 / self._rate_hz

@@ -1,4 +1,4 @@
-"""What is wrong with a camera that does give pictures: they are black, or come at another rate than was asked for."""
+"""What is wrong with a camera: its pictures stop, are black, or come at another rate than was asked for."""
 
 from collections import deque
 
@@ -9,6 +9,9 @@ from gazeline.sources.frame import Frame
 from gazeline.sources.source import DEFAULT_RATE_HZ, Source
 
 BLACK = "The picture is black. Open the camera's shutter or privacy switch, or turn on a light."
+FIRST_FRAME_S = 8.0
+STALL_S = 2.0
+"""A camera that gives nothing for this long is lost."""
 RATE_CHECK_S = 3.0
 LOW_RATE_SHARE = 0.7
 

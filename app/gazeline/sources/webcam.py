@@ -15,18 +15,8 @@ from gazeline.geometry.camera import Camera
 from gazeline.sources import drivers
 from gazeline.sources.frame import Frame
 from gazeline.sources.lens import Lens, lens_file, turned, turned_size
-from gazeline.sources.source import (
-    DEFAULT_RATE_HZ,
-    DEFAULT_SETTINGS,
-    DEFAULT_SIZE_PX,
-    FIRST_FRAME_S,
-    STALL_S,
-    CameraChoice,
-    Source,
-    SourceSettings,
-    rotate,
-)
-from gazeline.sources.watch import CameraWatch
+from gazeline.sources.source import DEFAULT_RATE_HZ, DEFAULT_SIZE_PX, CameraChoice, Source, SourceSettings, rotate
+from gazeline.sources.watch import FIRST_FRAME_S, STALL_S, CameraWatch
 
 PERMISSION_S = 60.0
 RELEASE_S = 5.0
@@ -57,7 +47,7 @@ class Webcam(Source):
 
     live = True
 
-    def __init__(self, number: int, settings: SourceSettings = DEFAULT_SETTINGS) -> None:
+    def __init__(self, number: int, settings: SourceSettings) -> None:
         names = _names()
         super().__init__(names.get(number) or f"camera {number}")
         self._number, self._listed, self._settings, self._driver = number, number in names, settings, drivers.DRIVER
@@ -183,19 +173,14 @@ class Webcam(Source):
         while not self._stopping.is_set():
             try:
                 image, time_s = self._driver.read(capture)
-            except cv2.error:
+                # A single row is a buffer that was not decoded.
+                image = None if image is None or len(image) == 1 else Frame.from_image(image).image
+            except (cv2.error, GazelineError):
                 image = None
-            if image is None or not _is_picture(image):
+            if image is None:
                 self._stopping.wait(_RETRY_S)
                 continue
-            if image.ndim == 2:
-                image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
             captured, last_s = captured + 1, max(time_s, last_s + 1e-6)
             with self._changed:
                 self._newest = captured, last_s, image
                 self._changed.notify_all()
-
-
-def _is_picture(image: np.ndarray) -> bool:
-    """Grey or colour. A single row is a buffer that was not decoded."""
-    return image.dtype == np.uint8 and image.ndim > 1 and min(image.shape[:2]) > 1 and image.shape[2:] in ((), (3,))

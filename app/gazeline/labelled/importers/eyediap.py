@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.labelled.importers.eyediap_kinect import DepthRegistration, Sensor, read_registration, read_sensor
+from gazeline.labelled.importers.eyediap_kinect import DepthRegistration, Sensor, read_sensor
 from gazeline.labelled.importers.part import Part, Pictures, Skipped, aimed, search
 from gazeline.labelled.row import Row
 from gazeline.sources.images import natural_order
@@ -72,7 +72,7 @@ class _Session:
 
     def pictures(self, rows: Sequence[Row]) -> Iterator[Callable[[], Pictures]]:
         colour = read_sensor(self._folder / "rgb_vga_calibration.txt")
-        register = read_registration(self._folder / "depth_calibration.txt", colour)
+        register = DepthRegistration(self._folder / "depth_calibration.txt", colour)
         frames = [row.index for row in rows]
         images, depths = (_read_frames(self._folder / name, frames) for name in ("rgb_vga.mov", "depth.mov"))
         for image, packed in zip(images, depths, strict=True):

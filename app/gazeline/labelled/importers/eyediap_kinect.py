@@ -44,7 +44,12 @@ def read_sensor(path: Path) -> Sensor:
 class DepthRegistration:
     """Called with a frame of `depth.mov`, gives millimetres along the colour camera's axis for each of its pixels."""
 
-    def __init__(self, depth: Sensor, colour: Sensor) -> None:
+    def __init__(self, calibration: Path, colour: Sensor) -> None:
+        depth = read_sensor(calibration)
+        distortion = {"alpha": 2, "beta": np.prod(depth.size_px)} if "beta" in depth.sections else {}
+        for name, size in {"k_coefficients": 2, **distortion}.items():
+            if len(depth.sections.get(name, ())) != size:
+                raise GazelineError(f"{calibration}: [{name}] must hold {size} numbers")
         self._depth, self._colour = depth, colour
         pixels = np.indices(depth.size_px[::-1])[::-1].reshape(2, -1).T
         self._rays = depth.camera.rays(pixels) @ depth.camera_to_world.T @ colour.camera_to_world
@@ -77,12 +82,3 @@ class DepthRegistration:
             disparity = disparity + sections["beta"] * np.exp(sections["alpha"][0] - sections["alpha"][1] * disparity)
         per_metre = sections["k_coefficients"][0] + sections["k_coefficients"][1] * disparity
         return np.divide(1000, per_metre, out=np.zeros(len(pixels)), where=valid & (per_metre > 0))
-
-
-def read_registration(path: Path, colour: Sensor) -> DepthRegistration:
-    depth = read_sensor(path)
-    sizes = {"k_coefficients": 2} | ({"alpha": 2, "beta": np.prod(depth.size_px)} if "beta" in depth.sections else {})
-    for name, size in sizes.items():
-        if len(depth.sections.get(name, ())) != size:
-            raise GazelineError(f"{path}: [{name}] must hold {size} numbers")
-    return DepthRegistration(depth, colour)

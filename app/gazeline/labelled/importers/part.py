@@ -11,6 +11,7 @@ import numpy as np
 from gazeline.geometry.angles import to_angles_rad, unit
 from gazeline.geometry.camera import Camera
 from gazeline.labelled.row import Row
+from gazeline.sources.lens import scaled
 
 _LEAST_SHRUNK_SIDE_PX = 1200
 _SEARCH_DEPTH = 6
@@ -39,11 +40,9 @@ class Part(Protocol):
 
     def rows(self) -> Iterator[Row | Skipped]:
         """Everything that the annotations list, without opening a picture."""
-        ...
 
     def pictures(self, rows: Sequence[Row]) -> Iterator[Callable[[], Pictures]]:
         """For each of these rows in turn, the slow work that gives its pictures; that may run on any thread."""
-        ...
 
 
 def search(source: Path, pattern: str, every_depth: bool = False) -> list[Path]:
@@ -70,6 +69,4 @@ def shrunk(image: np.ndarray, camera: Camera) -> Pictures:
     factor = max(max(image.shape) // _LEAST_SHRUNK_SIDE_PX, 1)
     height, width = image.shape[0] // factor, image.shape[1] // factor
     small = cv2.resize(image[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA)
-    shift = (1 / factor - 1) / 2
-    resize = np.array([[1 / factor, 0, shift], [0, 1 / factor, shift], [0, 0, 1]])
-    return Pictures(small, Camera(resize @ camera.matrix, camera.distortion))
+    return Pictures(small, scaled(camera, np.full(2, 1 / factor)))

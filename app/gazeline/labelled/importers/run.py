@@ -4,11 +4,11 @@ import json
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from importlib import import_module
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 
 from gazeline.errors import GazelineError, describe
@@ -117,14 +117,11 @@ def _save_pictures(
     part: Part, rows: list[Row], folder: Path, pool: ThreadPoolExecutor, ahead: int
 ) -> Iterator[Outcome]:
     """Each row's outcome in order, with only a few pictures in memory at a time."""
-    running: deque[tuple[Row, Future[Camera | Skipped]]] = deque()
-    for row, read in zip(rows, _guarded_reads(part, rows), strict=False):
-        running.append((row, pool.submit(_save, folder, row, read)))
-        if len(running) > ahead:
-            oldest, outcome = running.popleft()
-            yield oldest, outcome.result()
-    for row, outcome in running:
-        yield row, outcome.result()
+    saves = (pool.submit(_save, folder, *job) for job in zip(rows, _guarded_reads(part, rows), strict=False))
+    running = deque(islice(saves, ahead))
+    for row in rows:
+        running.extend(islice(saves, 1))
+        yield row, running.popleft().result()
 
 
 def _guarded_reads(part: Part, rows: list[Row]) -> Iterator[Callable[[], Pictures] | str]:

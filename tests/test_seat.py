@@ -157,6 +157,10 @@ class TestWithSimulatedFaces:
         tracker.from_observations(replace(FRAME, time_s=0.0), [])
         assert self.look(tracker, 2.5).needs_check
 
+    def test_a_glimpse_before_the_user_is_found_costs_them_no_check(self, tracker):
+        self.look(tracker, 0)
+        assert not self.look(tracker, 0.4, face_id=1).needs_check
+
     def test_a_camera_that_was_lost_does_not_start_trusting_afresh(self, tracker):
         tracker.begin(camera := SimpleNamespace(name="Desk camera", live=True))
         assert not self.look(tracker, 0).needs_check

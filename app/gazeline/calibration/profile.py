@@ -1,5 +1,6 @@
 """What is stored of one person at one set-up. `correction.py` makes it into something that corrects a gaze."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,4 +42,4 @@ class Profile:
     @property
     def distance_mm(self) -> float:
         """How far from the camera its owner sat."""
-        return float(np.median([np.linalg.norm(shot.observation.origin_mm) for shot in self.shots] or [0]))
+        return float(np.median([math.hypot(*shot.observation.origin_mm) for shot in self.shots] or [0.0]))

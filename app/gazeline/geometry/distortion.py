@@ -19,7 +19,7 @@ class Distortion:
         distorted = _RADII * np.polyval([k3, k2, k1, 1], _RADII**2) / np.polyval([k6, k5, k4, 1], _RADII**2)
         stretch = np.diff(distorted) / _RADII[1]
         wild = ~((stretch > _BELIEVED_STRETCH[0]) & (stretch < _BELIEVED_STRETCH[1]))
-        count = max(np.append(wild, True).argmax(), 1) + 1
+        count = max(int(np.append(wild, True).argmax()), 1) + 1
         self._limit = _RADII[count - 1]
         self._radii, self._distorted = (np.append(each[:count], each[count - 1] * 1e6) for each in (_RADII, distorted))
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from gazeline.geometry.camera import Camera
+from gazeline.sources import lens
 from gazeline.sources.frame import Frame
 
 TOLERANCE = 0.02
@@ -26,9 +27,8 @@ class CameraIdentity:
         """The same lens at another resolution. None for another shape of picture, which is cut differently."""
         if not same_shape(size_px, self.size_px):
             return None
-        scale = size_px[0] / self.size_px[0]
-        resize = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-        return Camera(resize @ self.intrinsics.matrix, self.intrinsics.distortion, self.intrinsics.assumed)
+        scale = np.full(2, size_px[0] / self.size_px[0])
+        return replace(lens.scaled(self.intrinsics, scale), assumed=self.intrinsics.assumed)
 
     def lent_to(self, frame: Frame, name: str = "") -> Frame:
         """A frame whose lens is only a guess takes this measured one, unless it is from another device."""

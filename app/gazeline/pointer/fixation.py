@@ -19,9 +19,10 @@ _STANDARD_ERRORS = 4.4
 """Noise alone passes this once in some thousand tests."""
 _OUTLIER_JITTERS = 4.0
 _BRIEFEST_S = 0.2
-_SUSPECTED_S = 10.0
+_SUSPECTED_S = 8.0
+"""Long enough to bridge a look back or the return to the next line, which undo the evidence."""
 _LONGEST_READING_STEP_DEG = 7.0
-_READING_DEG, _MOST_READ_DEG, _READING_FADES_S = 3.5, 12.0, 6.0
+_READING_DEG, _SURELY_READING_DEG, _MOST_READ_DEG, _READING_FADES_S = 3.5, 5.2, 8.0, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ class FixationFinder:
         mean_px = points_px.sum() / len(points_px)
         if abs(points_px - mean_px).max() > _OUTLIER_JITTERS * jitter_px:
             mean_px = _median(points_px)
+        if abs(self._read_deg) > _SURELY_READING_DEG:
+            self.suspect_reading()
         reading = abs(self._read_deg) > _READING_DEG or 0 <= time_s - self._suspected_s < _SUSPECTED_S
         return Fixation(np.array([mean_px.real, mean_px.imag]), time_s - self._since_s, reading)
 

@@ -33,7 +33,7 @@ def measure_here(command: str, frames: int, arguments: list[str]) -> None:
     from gazeline.tracker import Tracker
 
     cpu_s, paints = list[float](), list[tuple[float, float, float]]()
-    track = Tracker.track
+    from_observations = Tracker.from_observations
 
     def finish() -> None:
         figures = {"cpu_ms": 1000 * (cpu_s[-1] - cpu_s[WARM_UP_FRAMES]) / (len(cpu_s) - 1 - WARM_UP_FRAMES)}
@@ -50,14 +50,14 @@ def measure_here(command: str, frames: int, arguments: list[str]) -> None:
         print(json.dumps(figures), flush=True)
         os._exit(0)
 
-    def counted(tracker: Tracker, frame: Any) -> Any:
+    def counted(tracker: Tracker, frame: Any, *rest: Any) -> Any:
         cpu_s.append(time.process_time())
         # By the frame's number, since a busy machine makes the window leave frames out.
         if frame.index >= WARM_UP_FRAMES + frames and (command == "track" or len(paints) > WARM_UP_FRAMES + 1):
             finish()
-        return track(tracker, frame)
+        return from_observations(tracker, frame, *rest)
 
-    Tracker.track = counted  # type: ignore[method-assign, assignment]
+    Tracker.from_observations = counted  # type: ignore[method-assign, assignment]
     if command == "window":
         from gazeline.ui.status_line import StatusLine
 

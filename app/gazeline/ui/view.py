@@ -55,14 +55,14 @@ class View(QWidget):
         self._lay_out()
 
     def show_result(self, tracked: Tracked, captured_s: float) -> None:
+        reshaped = not self.tracked or self.tracked.frame.image.shape != tracked.frame.image.shape
         self.tracked, self._captured_s = tracked, captured_s
         self.depth_view.setEnabled(tracked.frame.depth_mm is not None)
         if tracked.faces:
             self._face_seen_s = captured_s
         self._show_wrapped(self.hint, self._hint(tracked, captured_s - self._face_seen_s))
         # The bars beside the picture need painting only when its shape changes.
-        before, self._area = self._area, self.picture_area()
-        self.update(before.united(self._area))
+        self.update(self.rect() if reshaped or self._area.isEmpty() else self._area)
 
     def show_notice(self, title: str, detail: str = "") -> None:
         """In place of the picture. An empty title takes the notice away."""

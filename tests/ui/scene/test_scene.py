@@ -103,6 +103,18 @@ def test_the_view_holds_still_for_a_fidget_and_follows_a_move(scene):
     assert scene.rect().contains(*scene.viewpoint.project(np.array([[300, 0, 1500]]))[0].astype(int).tolist())
 
 
+def test_a_resting_gaze_is_drawn_seldom_and_a_glance_at_once(scene):
+    def shown(at_px, time_s):
+        scene.show_result(looking(at_px, time_s=time_s, screen=None))
+        return pixels(scene)
+
+    shown((800, 400), 0.9)
+    first = shown((800, 400), 1.2)
+    assert (shown((830, 400), 1.27) == first).all()
+    assert ((later := shown((830, 400), 1.5)) != first).any()
+    assert (shown((1200, 400), 1.57) != later).any()
+
+
 def test_mouse_and_keys_turn_it_and_put_it_back(scene):
     scene.show_result(looking((800, 400)))
     first = pixels(scene)

@@ -1,5 +1,6 @@
 """The scene as a widget that the mouse and the keyboard turn."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from gazeline.ui.scene.viewpoint import Framing, Turn, Viewpoint
 HEAT_S = 0.4
 """How often the heat map is painted afresh."""
 
+_RESTING_S, _RESTING_COSINE = 0.22, math.cos(math.radians(2))
 _DEG_PER_PX = 0.4
 _KEY_MOVES: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Left: (-10, 0, 1),
@@ -60,6 +62,7 @@ class Scene(QWidget):
         self.turn = Turn()
         self.heat: Heat | None = None
         self._tracked: Tracked | None = None
+        self._drawn: Tracked | None = None
         self._screen: Screen | None = None
         self._framing = self._wanted_framing([_EMPTY_SEAT_MM])
         self._reframing = False
@@ -87,9 +90,10 @@ class Scene(QWidget):
         if tracked and tracked.faces:
             self._reframe(self._wanted_framing([face.observation.origin_mm for face in tracked.faces]), jumped)
         changed = self._warm(tracked) if tracked else QRegion()
-        before, self._figures = self._figures, self._make_figures()
-        for figure in *before, *self._figures:
-            changed += figure.area
+        if self._reframing or not _alike(tracked, self._drawn):
+            before, self._figures = self._figures, self._make_figures()
+            for figure in *before, *self._figures:
+                changed += figure.area
         self.update(changed if self._backdrop else self.rect())
 
     def set_turn(self, turn: Turn) -> None:
@@ -164,6 +168,7 @@ class Scene(QWidget):
 
     def _make_figures(self) -> list[_Figure]:
         """The furthest first."""
+        self._drawn = self._tracked
         viewpoint, faces = self.viewpoint, self._tracked.faces if self._tracked else ()
         depths_mm = {face: viewpoint.to_viewer_mm(face.observation.origin_mm)[2] for face in faces}
         return [self._figure(face) for face in sorted(faces, key=lambda face: -depths_mm[face])]
@@ -208,6 +213,18 @@ class Scene(QWidget):
         if self._screen:
             furniture.paint_screen(painter, self.viewpoint, self._screen, self._heat_image)
         furniture.paint_camera(painter, self.viewpoint)
+
+
+def _alike(new: Tracked | None, drawn: Tracked | None) -> bool:
+    """While every gaze rests, the scene is drawn only a few times a second."""
+    if not (new and drawn and len(new.faces) == len(drawn.faces)):
+        return False
+    if not 0 < new.frame.position_s - drawn.frame.position_s < _RESTING_S:
+        return False
+    return all(
+        a.status == b.status and (a.direction is None or a.direction @ b.direction > _RESTING_COSINE)
+        for a, b in zip(new.samples, drawn.samples, strict=True)
+    )
 
 
 def _bounds(points_px: np.ndarray) -> QRect:

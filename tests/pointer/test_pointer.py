@@ -1,4 +1,4 @@
-"""The pointer in a closed loop with simulated people. None of these seeds was used in choosing its constants."""
+"""The pointer in a closed loop with simulated people. `benchmarks accuracy pointer` runs more, on other seeds."""
 
 import numpy as np
 import pytest

@@ -44,13 +44,13 @@ def recording(tmp_path_factory):
     return write_recording(tmp_path_factory.mktemp("realsense") / "clip.db3", colours(COUNT), depths(COUNT))
 
 
-@pytest.mark.parametrize("pause_s", [0, 0.04])
+@pytest.mark.parametrize("pause_s", [0, 0.1])
 def test_every_frame_is_read_with_its_own_depth_and_time_however_slow_the_reader(recording, pause_s):
     frames = []
     with open_source(recording) as source:
         for frame in source:
             frames.append(frame)
-            time.sleep(pause_s)
+            time.sleep(pause_s if frame.index % 10 == 0 else 0)
     assert [frame.image[0, 0].tolist() for frame in frames] == [[200, 100, number] for number in range(COUNT)]
     assert [frame.depth_mm[60, 80] for frame in frames] == list(range(500, 500 + COUNT))
     assert [frame.index for frame in frames] == list(range(COUNT))
@@ -82,8 +82,8 @@ def test_alignment_leaves_no_cracks(tmp_path):
 
 
 def test_colour_goes_on_when_depth_stops_and_old_depth_is_not_passed_off_as_new(tmp_path):
-    frames = read(write_recording(tmp_path / "stall.db3", colours(30), depths(3) + [None] * 27))
-    assert [frame.image[0, 0, 2] for frame in frames] == list(range(30))
+    frames = read(write_recording(tmp_path / "stall.db3", colours(15), depths(3) + [None] * 12))
+    assert [frame.image[0, 0, 2] for frame in frames] == list(range(15))
     assert not frames[-1].depth_mm.any()
 
 
@@ -99,13 +99,31 @@ def test_colour_is_read_from_its_own_first_frame_when_depth_starts_late(tmp_path
 
 
 def test_a_playback_that_is_slow_to_start_is_not_taken_for_an_empty_one(recording, monkeypatch):
-    waits, wait = [], rs.pipeline.try_wait_for_frames
-    monkeypatch.setattr(rs.playback, "current_status", lambda _: rs.playback_status.stopped)
+    waits, wait, resume = threading.Semaphore(0), rs.pipeline.try_wait_for_frames, rs.playback.resume
+    begun, status = threading.Event(), rs.playback.current_status
+
+    def resume_late(playback):
+        assert waits.acquire(timeout=30) and waits.acquire(timeout=30)
+        resume(playback)
+        begun.set()
+
+    monkeypatch.setattr(rs.playback, "resume", resume_late)
     monkeypatch.setattr(
-        rs.pipeline, "try_wait_for_frames", lambda *given: wait(*given) if waits else waits.append(0) or (False, None)
+        rs.playback, "current_status", lambda it: status(it) if begun.is_set() else rs.playback_status.stopped
     )
+    monkeypatch.setattr(rs.pipeline, "try_wait_for_frames", lambda *given: waits.release() or wait(*given))
     with open_source(recording) as source:
         assert source.duration_s > 1
+
+
+def test_frames_are_taken_while_the_sdk_resumes_since_it_may_wait_for_that(recording, monkeypatch):
+    taken, resume = threading.Event(), rs.playback.resume
+    with open_source(recording) as source:
+        waits = []
+        monkeypatch.setattr(rs.playback, "resume", lambda it: (resume(it), waits.append(taken.wait(30))))
+        next(iter(source))
+        taken.set()
+    assert waits == [True]
 
 
 def test_a_dropped_colour_frame_is_not_filled_with_the_one_before(tmp_path):

@@ -1,6 +1,7 @@
 """A RealSense recording (`.db3` or `.bag`), read frame by frame at the reader's own pace."""
 
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
@@ -105,29 +106,26 @@ class _Playback:
         self.duration_s: float = self._device.get_duration().total_seconds()
         self._device.set_real_time(False)
         # Playback runs from the moment that its first sensor starts, and drops the other's frames until that does.
-        # It is paused only where needed, since on a busy computer the SDK can take 10 s to resume.
-        if paused := with_depth or from_s > 0:
-            self._device.pause()
+        self._device.pause()
         self.profile = pipeline.start(config)
         self._pipeline: rs.pipeline | None = pipeline
         self.rate_hz: int = self.profile.get_stream(rs.stream.color).fps()
         if from_s > 0:
             self._device.seek(timedelta(seconds=from_s))
-        if paused:
-            self._device.resume()
-        self._begun = paused
-        """Until its own thread has started it, playback counts as stopped. Resuming waits for that thread."""
+        # Resuming waits for playback's thread, which may by then be waiting for its frames to be taken: 10 s in all.
+        self._resuming = threading.Thread(target=self._device.resume, name="realsense-resume", daemon=True)
+        self._resuming.start()
 
     def next(self) -> rs.composite_frame | None:
         deadline_s = now_s() + STALL_S
         while self._pipeline:
-            # Asked before the wait, so that a last frame that arrives in between is not lost.
-            ended = self._device.current_status() == rs.playback_status.stopped
+            # Asked before the wait, so that a last frame that arrives in between is not lost. Playback that has not
+            # yet begun counts as stopped too.
+            ended = not self._resuming.is_alive() and self._device.current_status() == rs.playback_status.stopped
             arrived, frames = self._pipeline.try_wait_for_frames(_WAIT_MS)
             if arrived:
-                self._begun = True
                 return frames
-            if ended and (self._begun or now_s() > deadline_s):
+            if ended:
                 break
             if now_s() > deadline_s:
                 raise RuntimeError(f"no frame came for {STALL_S:.0f} s")
@@ -136,6 +134,8 @@ class _Playback:
     def stop(self) -> None:
         pipeline, self._pipeline = self._pipeline, None
         if pipeline:
+            while self._resuming.is_alive():
+                pipeline.try_wait_for_frames(_WAIT_MS)
             pipeline.stop()
             # Stopping leaves work on playback's thread, which aborts the process if the device is freed under it.
             # Pausing waits for that thread.

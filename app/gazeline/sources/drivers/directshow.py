@@ -3,10 +3,8 @@
 from math import log2
 
 import cv2
-import numpy as np
 
-from gazeline.sources.clock import now_s
-from gazeline.sources.drivers.driver import MJPEG, Driver, retrieve, set_size
+from gazeline.sources.drivers.driver import MJPEG, Driver, set_size
 
 
 class DirectShow(Driver):
@@ -29,7 +27,3 @@ class DirectShow(Driver):
 
     def free_exposure(self, capture: cv2.VideoCapture) -> None:
         capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, 1)
-
-    def read(self, capture: cv2.VideoCapture) -> tuple[np.ndarray | None, float]:
-        """`grab` only asks whether the camera is still there. It is `retrieve` that waits."""
-        return retrieve(capture) if capture.grab() else None, now_s()

@@ -43,16 +43,11 @@ class Driver:
 
     def read(self, capture: cv2.VideoCapture) -> tuple[np.ndarray | None, float]:
         """Wait for the next picture. Returns it, if there is one, and its time."""
-        grabbed, time_s = capture.grab(), now_s()
-        return retrieve(capture) if grabbed else None, time_s
+        # In DirectShow `grab` returns at once and `retrieve` waits. After a time-out, it gives an array of rubbish.
+        arrived, image = capture.retrieve() if capture.grab() else (False, None)
+        return image if arrived else None, now_s()
 
 
 def set_size(capture: cv2.VideoCapture, size_px: tuple[int, int]) -> None:
     capture.set(cv2.CAP_PROP_FRAME_WIDTH, size_px[0])
     capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size_px[1])
-
-
-def retrieve(capture: cv2.VideoCapture) -> np.ndarray | None:
-    """After a time-out, DirectShow hands over an array that nothing was written to."""
-    arrived, image = capture.retrieve()
-    return image if arrived else None

@@ -63,7 +63,7 @@ def test_a_good_set_up_has_its_figures_and_only_its_lens_to_change(tracker, face
 )
 def test_each_trouble_has_its_advice(tracker, face, change, advice):
     image = np.clip(face * float(change.get("gain", 1)), 0, 255).astype(np.uint8)
-    rest = {name: value for name, value in change.items() if name != "gain"}
+    rest = {"tracked_hz": 4} if "gain" in change else change
     assert advice in report(tracker, image, **rest).partition("To change")[2]
 
 
@@ -83,6 +83,22 @@ def test_without_a_camera_the_report_still_has_the_device(cli, monkeypatch):
     StandIn(monkeypatch).plugged = False
     done = cli("info", "--check", "--device", "cpu")
     assert done.code == 1 and "runs on the CPU" in done.out and "no camera was found" in done.out
+
+
+def test_a_camera_that_the_system_does_not_list_is_still_tried(cli, monkeypatch, face):
+    monkeypatch.setattr(realsense, "list_realsenses", list)
+    camera = StandIn(monkeypatch, 1 / 12, simulated=True)
+    camera.picture = lambda number: (time.sleep(0.005), face)[1]
+    monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", lambda backend: [])
+    done = cli("info", "--check", "--device", "cpu")
+    assert done.code == 0 and "camera 0" in done.out and "between the eyes" in done.out
+
+
+def test_a_video_has_its_own_rate(tracker, face):
+    still, checkup = tracker.track(Frame.from_image(face)), Checkup(SimpleNamespace(live=False, rate_hz=None))
+    for number in range(10):
+        checkup.add(replace(still, frame=replace(still.frame, time_s=number / 25)))
+    assert checkup.report(tracker.model)["Frame rate"] == ["25 a second"]
 
 
 def test_info_lists_trainings_eye_crops(cli):

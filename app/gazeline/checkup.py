@@ -52,6 +52,7 @@ class Checkup:
         self._gazes: list[np.ndarray | None] = []
         self._problems: Counter[str | None] = Counter()
         self._size_px, self._lens_assumed, self._depth_camera = (0, 0), True, False
+        self._is_video = False
         self.progress = 0.0
 
     @property
@@ -69,6 +70,7 @@ class Checkup:
         self._times_s.append(elapsed_s)
         self._size_px = frame.image.shape[1], frame.image.shape[0]
         self._lens_assumed, self._depth_camera = frame.camera.assumed, frame.depth_mm is not None
+        self._is_video = not self._source.live and frame.time_s is not None
         self._problems[_problem(tracked)] += 1
         # Stills have nothing to do with one another, and so no jitter.
         readable = tracked.samples[0].direction is not None and frame.time_s is not None
@@ -113,6 +115,8 @@ class Checkup:
             elif tracked_hz < LOW_RATE_SHARE * DEFAULT_RATE_HZ:
                 advice = "The computer cannot keep up. Close other programs, or choose the eye model or a smaller size."
             yield "Frame rate", f"{taken_hz:.0f} a second from the camera, and {tracked_hz:.0f} tracked", advice
+        elif span_s and self._is_video:
+            yield "Frame rate", f"{(len(self._times_s) - 1) / span_s:.0f} a second", ""
 
     def _face(self) -> Iterator[tuple[str, str, str]]:
         if not (faces := self._faces):

@@ -68,9 +68,10 @@ def picture(width_px, height_px):
         (ROS_MESSAGE, "utf-8"),
         (f"# Kamera im Büro\n{PLAIN}", "cp1252"),
         (OPENCV_4, "utf-8"),
+        (f"camera_matrix: {MATRIX}\ndist_coeff: [{' '.join(map(str, DISTORTION))}]", "utf-8"),
         (json.dumps({"mtx": MATRIX, "dist": [DISTORTION]}, indent="\t"), "utf-8"),
     ],
-    ids=["plain", "Windows", "UTF-16", "ROS", "misspelt", "ROS message", "Notepad", "OpenCV 4", "JSON"],
+    ids=["plain", "Windows", "UTF-16", "ROS", "misspelt", "ROS message", "Notepad", "OpenCV 4", "spaces", "JSON"],
 )
 def test_each_way_of_writing_a_camera_gives_the_same_one(tmp_path, text, encoding):
     camera = read_camera(saved(tmp_path, text, encoding))

@@ -1,7 +1,7 @@
 """`gazeline info`."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import unquote
 
 from typer import Option
@@ -10,6 +10,10 @@ from gazeline.cli import options
 from gazeline.cli.console import say
 from gazeline.errors import GazelineError, describe
 
+if TYPE_CHECKING:
+    from gazeline.sources import CameraChoice
+
+_NO_CAMERA = "no camera was found. Plug one in, and see that the system's settings allow it"
 _EXTRAS = {"realsense": "pyrealsense2", "lsl": "pylsl", "train": "lightning"}
 
 
@@ -28,6 +32,7 @@ def info(
     from gazeline.calibration.store import profile_names
     from gazeline.checkup import as_text, version, versions
     from gazeline.gaze.loading import load_model
+    from gazeline.sources import list_cameras
     from gazeline.sources.lens import lenses_dir
     from gazeline.storage.folders import profiles_dir
 
@@ -42,7 +47,7 @@ def info(
         "Device": [in_use.device],
         "Gaze model": [f"{in_use.name} ({in_use.fingerprint})"],
         "Models": list(_shipped_models()),
-        "Cameras": _cameras(),
+        "Cameras": _listed(list_cameras()),
         "Lenses": [f"in {lenses_dir()}", *(unquote(path.stem) for path in sorted(lenses_dir().glob("*.yaml")))],
         "Profiles": [f"in {profiles_dir()}", *profile_names()],
         "Eye crops": list(_eye_crops()),
@@ -51,18 +56,18 @@ def info(
 
 
 def _check(spec: str | None, model: str, device: str, camera: options.Camera) -> None:
-    """The report names no person and no folder. It is printed even if the camera fails."""
+    """The report names no profile and none of Gazeline's folders. It is printed even if the camera fails."""
     from gazeline.checkup import INSTRUCTION, Checkup, as_text, device_line, versions
     from gazeline.sources import list_cameras, open_source
     from gazeline.tracker import Tracker
 
     settings, tracker = camera.settings(), Tracker(model=model, device=device)
     notes: list[str] = []
-    sections = versions() | {"Cameras": _cameras()}
+    cameras = list_cameras()
+    sections = versions() | {"Cameras": _listed(cameras)}
     try:
-        if not (spec := spec or next((choice.spec for choice in list_cameras()), None)):
-            raise GazelineError("no camera was found. Plug one in, and see that the system's settings allow it")
-        with open_source(spec, settings) as source:
+        # A camera that the system does not list may still open.
+        with open_source(spec or (cameras[0].spec if cameras else 0), settings) as source:
             source.notify, checkup = notes.append, Checkup(source)
             if source.live:
                 say(INSTRUCTION)
@@ -72,15 +77,14 @@ def _check(spec: str | None, model: str, device: str, camera: options.Camera) ->
                 if checkup.done:
                     break
     except GazelineError as error:
-        print(as_text(sections | {"Device": [device_line(tracker.model)], "Failure": [describe(error)]}))
+        failure = [describe(error)] if spec or cameras else [describe(error), _NO_CAMERA]
+        print(as_text(sections | {"Device": [device_line(tracker.model)], "Failure": failure}))
         raise
     print(as_text(sections | ({"Notes": notes} if notes else {}) | checkup.report(tracker.model)))
 
 
-def _cameras() -> list[str]:
-    from gazeline.sources import list_cameras
-
-    return [f"{camera.spec}: {camera.name}" for camera in list_cameras()] or ["none found"]
+def _listed(cameras: "list[CameraChoice]") -> list[str]:
+    return [f"{camera.spec}: {camera.name}" for camera in cameras] or ["none found"]
 
 
 def _shipped_models() -> Iterator[str]:

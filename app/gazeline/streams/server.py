@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import re
 import socket
 import threading
@@ -147,8 +146,7 @@ class Server(ABC):
         try:
             return socket.create_server((address.host, address.port), family=family)
         except (OSError, TypeError) as error:
-            number = getattr(error, "errno", None) or 0
-            cause = os.strerror(number) if number > 0 else "no such host"
+            cause = (getattr(error, "strerror", None) or "no such host").partition(" (while")[0]
             raise GazelineError(f"{self.name} cannot listen on {address}: {cause}") from None
 
     def _run(self, listener: socket.socket) -> None:

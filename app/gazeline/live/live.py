@@ -184,9 +184,12 @@ class Live(Playback):
 
     def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None:
         tracked = self.tracker.track(frame) if faces is None else self.tracker.from_observations(frame, faces)
+        queues = list(self._queues.values())
+        if not self._wait(timeout_s=0):  # A sink added for the next source gets no frame of this one.
+            return
         self.newest = result = Result(tracked, tracked.smoothed(self.smoother), captured_s)
         self._report(Status("running"))
-        for queue in list(self._queues.values()):
+        for queue in queues:
             whole = not queue.lost_pictures
             queue.write(result.drawn if queue.drawn else tracked)
             if whole and queue.lost_pictures:
@@ -195,7 +198,7 @@ class Live(Playback):
         if tracked.faces:
             self._face_seen_s = captured_s
         watched = captured_s - self._face_seen_s < ABSENCE_S
-        self._stay_awake(any(watched or not queue.drops_oldest for queue in list(self._queues.values())))
+        self._stay_awake(any(watched or not queue.drops_oldest for queue in queues))
 
     def _stay_awake(self, wanted: bool) -> None:
         if wanted and not self._awake:

@@ -35,6 +35,7 @@ class Player(QObject):
         """None unless it gives frames."""
         self.status = Status("idle")
         self._host, self._live = host, host.live
+        self._settings = SourceSettings()
         self._stopped = False
         self._waiting = QTimer(self, interval=_CLIENT_CHECK_MS)
         self._room = Semaphore(_MOST_WAITING)
@@ -50,15 +51,15 @@ class Player(QObject):
     def playing(self) -> bool:
         return self.status.state == "running" and not self._live.paused
 
-    def open(self, spec: SourceSpec, settings: SourceSettings) -> None:
-        self.spec, self.source = spec, None
+    def open(self, spec: SourceSpec, settings: SourceSettings, paused: bool = False) -> None:
+        self.spec, self._settings, self.source = spec, settings, None
         self._waiting.stop()
-        self._live.open(spec, settings)
+        self._live.open(spec, settings, paused=paused)
 
     def play(self) -> None:
         """A file that has ended starts again."""
         self._waiting.stop()
-        if self.status.state == "ended":
+        if self.source and self.status.state == "ended":
             self._rewind()
         self._live.pause(False)
         self.changed.emit()
@@ -72,12 +73,11 @@ class Player(QObject):
         if is_camera(self.spec):
             start()
             return
-        self.pause()
+        self.open(self.spec, self._settings, paused=True)
         servers, deadline_s = start(), now_s() + patience_s
 
         def check() -> None:
             if not servers or now_s() > deadline_s or any(server.wait_for_client(0) for server in servers):
-                self._rewind()
                 self.play()
 
         if servers:

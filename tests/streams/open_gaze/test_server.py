@@ -84,17 +84,6 @@ def test_a_cameras_ticks_are_its_capture_times(lab):
     assert int(client.next()["TIME_TICK"]) / frequency == 1.5
 
 
-def test_a_file_that_starts_again_before_anyone_takes_data_keeps_its_own_times(lab):
-    client, file = lab.client(), SimpleNamespace(live=False)
-    client.enable("COUNTER", "TIME")
-    lab.server.write(result(0))
-    client.enable("DATA")
-    for expected in {"CNT": "1", "TIME": "0.00000"}, {"CNT": "2", "TIME": "0.03333"}:
-        lab.server.begin(file)
-        lab.server.write(result(0))
-        assert client.next("REC").items() >= expected.items()
-
-
 def test_user_data_is_a_marker_and_comes_back_in_the_records(lab):
     client, seen = lab.client(), []
     client.enable("USER_DATA", "DATA")

@@ -37,7 +37,7 @@ class OpenGazeServer(Server):
         self._shared = Shared(on_marker, calibrator, screen_size_px)
         self._sessions: dict[Client, Session] = {}
         self._records = Records()
-        self._from_camera = self._warned = self._has_sent = False
+        self._from_camera = self._warned = False
         super().__init__(address, held)
 
     @property
@@ -47,8 +47,6 @@ class OpenGazeServer(Server):
 
     def begin(self, source: "Source") -> None:
         self._from_camera = source.live
-        if not self._has_sent:  # The window shows a file's first frame, and starts it again for the first client.
-            self._records = Records()
 
     def _take(self, tracked: "Tracked") -> None:
         sample, (height_px, width_px) = tracked.samples[0], tracked.frame.image.shape[:2]
@@ -59,7 +57,6 @@ class OpenGazeServer(Server):
             self._warned = True
             self.warn("Open Gaze sends every point as invalid until there is a calibration with a screen")
         if self.clients:
-            self._has_sent |= self.sending
             captured_s = sample.time_s if self._from_camera and sample.time_s is not None else now_s()
             self._soon(self._post, self._records.of(tracked, captured_s))
 

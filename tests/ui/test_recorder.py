@@ -1,6 +1,9 @@
 import csv
 import errno
 import json
+import tempfile
+from contextlib import closing
+from dataclasses import replace
 
 import av
 import cv2
@@ -14,9 +17,11 @@ from tests.ui.driving import entries, pick, pixels, press
 from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Shot
+from gazeline.procedures.runs import GUEST
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.sidecar import SIDECAR_SUFFIX
 from gazeline.ui.calibration.monitors import display_of
+from gazeline.ui.replay.footage import Footage
 
 
 def rows(path):
@@ -48,7 +53,6 @@ def test_keys_record_and_mark_with_a_sign_and_no_video(window, until):
     press(window, "R")
     recording = window.recorder.recording
     assert "REC" in window.view.recording_sign.text() and window.view.recording_sign.isVisible()
-    assert window.host.tracker.hold_person
     for locked in window.sources.open_action, window.transport.play, window.calibration.drift_action:
         assert not locked.isEnabled()
     assert not entries(window.tracking)["Model"].isEnabled()
@@ -147,6 +151,35 @@ def test_look_records_then_shows_the_heat_where_the_gaze_was(calibrated, choose_
     assert (path.with_suffix("") / "fixations.csv").is_file()
     press(look, "Escape")
     assert not look.isVisible()
+    with closing(Footage.of(path)) as replay:
+        assert np.median(replay.picture(replay.end_s, 90)) == 128
+
+
+@pytest.mark.parametrize("key", ["Space", "Escape"])
+def test_a_guests_look_is_not_kept_and_says_so(calibrated, portrait, tmp_path, until, monkeypatch, key):
+    window = calibrated
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    window.calibration.profiles.use(replace(window.host.tracker.profile, name=GUEST))
+    window.calibration.bubble_action.setChecked(True)
+    pick(window.recorder, "Save the camera's video too")
+    assert window.calibration.bubbles.bubble
+    window.look_at(portrait)
+    until(lambda: window.recorder.recording and window.recorder.recording.duration_s > 0.2)
+    assert "Nothing of a guest's is saved" in window.look.sign.text() and not list(tmp_path.rglob("*.mp4"))
+    assert window.host.stimulus_showing and not window.calibration.bubbles.bubble
+    press(window.look, key)
+    assert len(window.look.results) == 2 * (key == "Space")
+    assert not list(tmp_path.iterdir()) and "Saved" not in window.view.message.text()
+    window.look.close()
+    assert window.calibration.bubbles.bubble
+
+
+def test_no_command_can_write_over_a_recording_that_is_running(window, cli, demo_clip, until):
+    press(window, "R")
+    recording = window.recorder.recording
+    until(lambda: recording.duration_s)
+    refused = cli("track", demo_clip, "-o", recording.path, "--replace")
+    assert refused.code == 1 and str(recording.path) in refused.err and window.host.recording
 
 
 def test_quitting_during_look_keeps_the_recording(calibrated, portrait, until):

@@ -100,7 +100,11 @@ def test_a_realsense_is_listed_with_the_webcams(open_window, webcam, portrait, m
     monkeypatch.setattr(realsense, "list_realsenses", lambda: [CameraChoice("realsense:42", "RealSense D435 42")])
     window = open_window(portrait)
     entries(window.sources)
-    assert list(entries(window.sources))[:3] == ["RealSense D435 42", "Desk camera", "Open video or picture…"]
+    assert list(entries(window.sources))[:3] == [
+        "RealSense D435 42",
+        "Desk camera",
+        "Open video, picture or recording…",
+    ]
 
 
 def test_200_source_switches_leave_one_source_open(open_window, webcam, numbered_clip, tmp_path, qtbot, until):

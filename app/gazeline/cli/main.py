@@ -20,6 +20,7 @@ COMMANDS = (
     "window",
     "track",
     "calibrate",
+    "study",
     "evaluate",
     "analyse",
     "export",

@@ -33,6 +33,11 @@ def window(
     if not has_display():
         _track_instead(source, tracking, camera, links)
         return
+    if source and source.lower().endswith(".csv"):
+        from gazeline.ui.replay.alone import replay_alone
+
+        replay_alone(Path(source))
+        return
 
     from gazeline.sources import is_camera, open_source
     from gazeline.sources.camera_file import read_camera

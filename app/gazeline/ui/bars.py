@@ -70,6 +70,7 @@ class ToolBar(QFrame):
             self._add(window.calibration.calibrate_action, "Calibrate", "calibrate"),
             self._add(window.calibration.bubble_action, "Bubble", "bubble"),
             self._add(window.look_action, "Heat map", "heat map"),
+            self._add(window.study.action, "Study", "study"),
             self._add_menu(window.pointer.menu, "Pointer", "pointer", "Move the pointer with your eyes or head"),
             self._add(window.calibration.demo_action, "Open day", "open day"),
             self._add(window.recorder.record),

@@ -1,59 +1,55 @@
 """Show a picture full screen, record, then show where the gaze went."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QPainter, QPaintEvent, QScreen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QImage, QKeyEvent, QScreen
 from PySide6.QtWidgets import QGridLayout
 
+from gazeline.procedures.runs import GUEST
 from gazeline.sources.images import read_image
+from gazeline.storage.atomic import write_together
+from gazeline.storage.outputs import guarded_folder
 from gazeline.ui.actions import label
-from gazeline.ui.fullscreen import FullScreen
 from gazeline.ui.host import Host
-from gazeline.ui.pictures import fitted, to_qimage
 from gazeline.ui.recorder import Recorder
+from gazeline.ui.study.screen import StimulusScreen
 from gazeline.ui.view import show_text
 
+NOT_SAVED = "Nothing of a guest's is saved"
 _NAMES = ("Heat map", "Scan path")
-_NEXT_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_R, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
-class Look(FullScreen):
-    """Recording starts with the first paint, so that no sample is older than the picture."""
+class Look(StimulusScreen):
+    """Recording starts with the first paint, so that no sample is older than the picture.
+
+    A guest's recording lies in a private temporary folder, until it has been analysed.
+    """
 
     def __init__(self, host: Host, recorder: Recorder, screen: QScreen, path: Path) -> None:
         self._picture = read_image(path)
-        super().__init__(screen)
-        self.setWindowTitle("Gazeline")
-        self.setCursor(Qt.CursorShape.BlankCursor)
-        self.shown = to_qimage(self._picture)
+        super().__init__(host, screen)
         self.results: list[QImage] = []
-        self._host, self._recorder, self._path = host, recorder, path
-        self._headline = ""
-        self._painted = self._listening = False
-        self.sign, self.caption = label("●  REC  ·  Space ends", "recording"), label(role="hint")
+        self._recorder, self._path = recorder, path
+        self._headline, self._number, self._listening = "", 0, False
+        guest = (profile := host.tracker.profile) and profile.name == GUEST and not profile.path
+        self._scratch = TemporaryDirectory(prefix="gazeline-") if guest else None
+        self.sign = label(f"●  {NOT_SAVED if guest else 'REC'}  ·  Space ends", "recording")
+        self.caption = label(role="hint")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         grid = QGridLayout(self)
         grid.addWidget(self.sign, 0, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
         grid.addWidget(self.caption, 0, 0, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
         self.caption.hide()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.black)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(fitted(self.shown.size(), self.rect()), self.shown)
-        if not self._painted:
-            self._painted = True
-            QTimer.singleShot(0, self, self._start)
+        self.next_asked.connect(self._go_on)
+        self.show_picture(self.prepare(self._picture), self._start)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.isAutoRepeat():
             return
-        if event.key() in _NEXT_KEYS and self.results:
-            self._show_result(int(self.shown is self.results[0]))
-        elif event.key() in _NEXT_KEYS:
-            self._recorder.stop()
+        if event.key() in (Qt.Key.Key_R, Qt.Key.Key_Left):
+            self._go_on()
         elif Qt.Key.Key_1 <= event.key() <= Qt.Key.Key_9:
             self._host.live.mark(chr(event.key()))
         else:
@@ -63,11 +59,14 @@ class Look(FullScreen):
         if self._listening:
             self._stop_listening()
             self._recorder.stop()
+        self._forget_guest()
         super().closeEvent(event)
 
+    def _go_on(self) -> None:
+        self._show_result(1 - self._number) if self.results else self._recorder.stop()
+
     def _start(self) -> None:
-        if self.isVisible():
-            self._recorder.start()
+        self._recorder.start(Path(self._scratch.name) if self._scratch else None)
         if not self._recorder.recording:
             self.close()
             return
@@ -79,6 +78,10 @@ class Look(FullScreen):
         self._recorder.stopped.disconnect(self._analyse)
         self._listening = False
 
+    def _forget_guest(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
     def _analyse(self, csv: Path) -> None:
         from gazeline.study.analysis import analyse
 
@@ -87,14 +90,17 @@ class Look(FullScreen):
         self.unsetCursor()
         with self._host.reporting():
             report = analyse(csv, csv.with_suffix(""), self._picture)
-            self.results = [to_qimage(read_image(path)) for path in (report.heatmap, report.scanpath)]
-            self._headline = f"{report.headline}\nSaved in {report.heatmap.parent}"
+            self.results = [self.prepare(read_image(path)) for path in (report.heatmap, report.scanpath)]
+            self._headline = f"{report.headline}\n{NOT_SAVED if self._scratch else f'Saved in {report.folder}'}"
             self._show_result(0)
+            with guarded_folder(report.folder):  # Replay finds the picture there.
+                write_together(report.folder, {f"stimuli/{self._path.name}": self._path.read_bytes()})
+        self._forget_guest()
         if not self.results:
             self.close()
 
     def _show_result(self, number: int) -> None:
-        self.shown = self.results[number]
+        self._number = number
         keys = f"Space shows the {_NAMES[1 - number].lower()}, Escape closes"
         show_text(self.caption, f"{_NAMES[number]}  ·  {keys}\n{self._headline}")
-        self.update()
+        self.show_picture(self.results[number])

@@ -1,23 +1,28 @@
-"""Recording, markers and Lab Streaming Layer, as the window offers them."""
+"""Recording, the screen's video, markers and Lab Streaming Layer, as the window offers them."""
 
+import os
+import sys
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths, Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QScreen
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from gazeline.errors import GazelineError
+from gazeline.errors import GazelineError, describe, naming
 from gazeline.streams.lsl import GazeOutlet, MarkerInlet
 from gazeline.ui import theme
 from gazeline.ui.actions import action, clock, switch
+from gazeline.ui.calibration.monitors import screen_of
 from gazeline.ui.host import Host
 from gazeline.ui.icons import icon
 from gazeline.ui.player import Player
 
 if TYPE_CHECKING:
     from gazeline.recording.recording import Recording
+    from gazeline.ui.desktop.capture import Capture
 
 
 class Recorder(QMenu):
@@ -29,21 +34,26 @@ class Recorder(QMenu):
     def __init__(self, host: Host, player: Player, parent: QWidget) -> None:
         super().__init__("&Record", parent)
         self.recording: Recording | None = None
-        self._host, self._player = host, player
+        self.capture: Capture | None = None
+        self.failure = ""
+        """Why the last recording was cut short, if it was."""
+        self._host, self._player, self._window = host, player, parent
+        self._kept = True
         self._outlet: GazeOutlet | None = None
 
         self.record = action(self, "&Record", lambda: self.stop() if self.recording else self.start(), ["R"], "record")
         self.record.setAutoRepeat(False)
         self.marks = [action(self, f"Marker {key}", partial(host.live.mark, key), [key]) for key in "123456789"]
-        # These three are never remembered: no picture is stored and no network opened unless asked for this time.
+        # These four are never remembered: no picture is stored and no network opened unless asked for this time.
         self.video = switch(self, "Save the camera's &video too")
+        self.screen_video = switch(self, "Save a video of the scree&n too")
         self.take_markers = switch(self, "&Take markers from LSL")
         self.stream = switch(self, "&Stream gaze to LSL")
         self.stream.toggled.connect(self._switch_stream)
         self.addAction(self.record)
         self.addMenu("&Mark").addActions(self.marks)
         self.addSeparator()
-        self.addActions([self.video, self.take_markers, self.stream])
+        self.addActions([self.video, self.screen_video, self.take_markers, self.stream])
         self.addSeparator()
         self.addAction(action(self, "&Choose folder…", self._ask_for_folder))
         self.addAction(action(self, "&Open folder", self._show_folder))
@@ -56,7 +66,8 @@ class Recorder(QMenu):
         """Where recordings and snapshots go. It is made when first needed."""
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         folder = Path(self._host.recall("record/folder", str(Path(documents, "Gazeline"))))
-        folder.mkdir(parents=True, exist_ok=True)
+        with naming(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def sign(self) -> str:
@@ -65,31 +76,64 @@ class Recorder(QMenu):
             return ""
         count = self.recording.marker_count
         parts = [f"●  REC {clock(self.recording.duration_s)}"]
-        parts += ["with video"] * self.video.isChecked() + [f"{count} marker{'s' * (count > 1)}"] * (count > 0)
+        parts += ["with video"] * (self.video.isChecked() and self._kept) + ["with the screen"] * bool(self.capture)
+        parts += [f"{count} marker{'s' * (count > 1)}"] * (count > 0)
         return "  ·  ".join(parts)
 
-    def start(self) -> None:
+    def start(self, scratch: Path | None = None) -> None:
+        """With all that the menu asks for; or the gaze alone, into a `scratch` folder that will not be kept."""
+        kept = scratch is None
+        with self._host.reporting():
+            screen = self._screen_to_film() if kept and self.screen_video.isChecked() else None
+            recording = self._open(scratch or self.folder(), kept, kept and self.take_markers.isChecked())
+            if screen:
+                from gazeline.ui.desktop.capture import Capture
+
+                self.capture = Capture(self._host, recording, screen, self.stop)
+            self._player.play()
+
+    def record_study(self, csv: Path) -> "Recording":
+        """It takes no marker from LSL, which would end a showing, and leaves a paused file to the caller."""
+        return self._open(csv, kept=True, lsl=False)
+
+    def stop(self) -> None:
+        if not (recording := self.recording):
+            return
+        capture, self.recording, self.capture = self.capture, None, None
+        try:
+            with closing(capture) if capture else nullcontext():
+                self._host.live.remove_sink(recording)
+        except (GazelineError, OSError) as error:
+            self.failure = describe(error)
+        if self.failure or self._kept:
+            self._host.said.emit(self.failure or f"Saved {recording.path}")
+        self._show_state()
+        self.stopped.emit(recording.path)
+
+    def _open(self, path: Path, kept: bool, lsl: bool) -> "Recording":
         from gazeline.recording.recording import Recording
 
         source, newest = self._player.source, self._host.live.newest
-        with self._host.reporting():
-            if source is None or newest is None or newest.tracked.frame.time_s is None:
-                raise GazelineError("recording needs a running camera or a video")
-            inlet = MarkerInlet() if self.take_markers.isChecked() else None
-            self.recording = Recording(self.folder(), self._host.tracker, source, self.video.isChecked(), inlet)
-            self._host.live.add_sink(self.recording, partial(self._sink_failed.emit, self.recording))
-            self._show_state()
-            self.started.emit()
-            self._player.play()
+        if source is None or newest is None or newest.tracked.frame.time_s is None:
+            raise GazelineError("recording needs a running camera or a video")
+        with naming(path):
+            video, inlet = kept and self.video.isChecked(), MarkerInlet() if lsl else None
+            self.recording = recording = Recording(path, self._host.tracker, source, video, inlet)
+        self._kept, self.failure = kept, ""
+        self._host.live.add_sink(recording, partial(self._sink_failed.emit, recording))
+        self._show_state()
+        self.started.emit()
+        return recording
 
-    def stop(self) -> None:
-        if recording := self.recording:
-            self.recording = None
-            with self._host.reporting():
-                self._host.live.remove_sink(recording)
-                self._host.said.emit(f"Saved {recording.path}")
-            self._show_state()
-            self.stopped.emit(recording.path)
+    def _screen_to_film(self) -> QScreen:
+        """The calibrated one, or else the window's."""
+        if not self._host.has_camera:
+            raise GazelineError("recording the screen needs a live camera")
+        # Through XWayland, other programs' windows come out black.
+        on_x11 = QGuiApplication.platformName() == "xcb" and os.environ.get("XDG_SESSION_TYPE") != "wayland"
+        if sys.platform not in ("win32", "darwin") and not on_x11:
+            raise GazelineError("the screen cannot be recorded under Wayland; log in to an X11 session")
+        return screen_of(self._host.tracker.profile) or self._window.screen()
 
     def _show_state(self) -> None:
         self._host.recording = on = self.recording is not None
@@ -97,7 +141,7 @@ class Recorder(QMenu):
         self.record.setIcon(icon("stop" if on else "record", theme.RED))
         for mark in self.marks:
             mark.setEnabled(on)
-        for option in self.video, self.take_markers:
+        for option in self.video, self.screen_video, self.take_markers:
             option.setEnabled(not on)
 
     def _stop_with_file(self) -> None:

@@ -40,7 +40,7 @@ class SourceMenu(QMenu):
         self.name = ""
         self._host, self._player = host, player
         self._waiting_with: SourceSettings | None = None
-        self.open_action = action(self, "&Open video or picture…", self._ask_for_file, ["Ctrl+O"], "open")
+        self.open_action = action(self, "&Open video, picture or recording…", self._ask_for_file, ["Ctrl+O"], "open")
         self._others = [
             self.open_action,
             action(self, "Open &folder of pictures…", self._ask_for_folder, ["Ctrl+Shift+O"]),
@@ -162,7 +162,9 @@ class SourceMenu(QMenu):
 
     def _ask_for_file(self) -> None:
         folder = self._host.recall("open_folder", "")
-        self._open_chosen(QFileDialog.getOpenFileName(self.parentWidget(), "Open a video or picture", folder)[0])
+        self._open_chosen(
+            QFileDialog.getOpenFileName(self.parentWidget(), "Open a video, picture or recording", folder)[0]
+        )
 
     def _ask_for_folder(self) -> None:
         folder = self._host.recall("open_folder", "")

@@ -28,6 +28,7 @@ from gazeline.ui.scene.widget import Scene
 from gazeline.ui.source_menu import SourceMenu
 from gazeline.ui.status_line import StatusLine
 from gazeline.ui.streams.control import StreamsControl
+from gazeline.ui.study.control import StudyControl
 from gazeline.ui.tracking_menu import TrackingMenu
 from gazeline.ui.transport import Transport
 from gazeline.ui.view import View, sentence, show_text
@@ -61,7 +62,8 @@ class MainWindow(QMainWindow):
         self.camera = CameraControl(host, self, self.sources)
         self.pointer = PointerControl(host, self)
         self.streams = StreamsControl(host, self)
-        self.features: list[Feature] = [self.camera, self.calibration, self.pointer, self.streams]
+        self.study = StudyControl(host, self)
+        self.features: list[Feature] = [self.camera, self.calibration, self.study, self.pointer, self.streams]
         self.look: Look | None = None
         self.look_action = action(self, "Heat map of a &picture…", self._ask_for_picture, ["L"])
         self.snapshot = action(self, "Save a &snapshot", self._save_snapshot, ["Ctrl+S"], "snapshot")

@@ -1,0 +1,1 @@
+"""Running a study, drawing its areas and getting its results."""

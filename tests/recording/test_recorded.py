@@ -46,17 +46,22 @@ def test_takes_the_calibrated_face_and_not_an_onlooker(tmp_path):
     rows = ["0,0,ok,,,,", "5,0,ok,1,1,800,600", "0,1,ok,,,,", "5,1,blink,,,800,600", "0,2,blink,,,,"]
     rows += ["6,3,ok,3,3,800,600"]
     recorded = read(tmp_path, "face_id," + HEADER + "\n".join(rows))
-    assert recorded.samples.status.tolist() == ["ok", "blink", "no_face", "no_face"]
-    assert recorded.strangers == [6] and "--same-person" in recorded.warnings[0]
-    samples = read_recorded(tmp_path / "a.csv", same_person=True).samples
-    assert samples.status.tolist() == ["ok", "blink", "no_face", "ok"]
-    np.testing.assert_array_equal(samples.points_px[:, 0], [1, np.nan, np.nan, 3])
+    assert recorded.samples.status.tolist() == ["ok", "blink", "no_face", "ok"]
+    np.testing.assert_array_equal(recorded.samples.points_px[:, 0], [1, np.nan, np.nan, 3])
+    assert recorded.unchecked_faces == [6] and "--checked-only" in recorded.warnings[0]
+    samples = read_recorded(tmp_path / "a.csv", checked_only=True).samples
+    assert samples.status.tolist() == ["ok", "blink", "no_face", "no_face"]
 
 
 def test_a_poster_that_was_there_first_is_not_the_user(tmp_path):
     rows = ["2500,0,0,ok,9,9,800,600", "2500,0,1,ok,9,9,800,600", "600,1,2,ok,1,1,800,600"]
     samples = read(tmp_path, "origin_z_mm,face_id," + HEADER + "\n".join(rows)).samples
     np.testing.assert_array_equal(samples.points_px[:, 0], [np.nan, np.nan, 1])
+
+
+def test_a_user_who_sits_far_off_and_comes_back_is_no_poster(tmp_path):
+    rows = ["1150,0,0,ok,9,9,800,600", "1150,0,2,ok,9,9,800,600", "1300,1,6,ok,1,1,800,600"]
+    assert read(tmp_path, "origin_z_mm,face_id," + HEADER + "\n".join(rows)).samples.valid.all()
 
 
 def test_markers_are_put_in_order(tmp_path):

@@ -165,7 +165,7 @@ def test_full_disk_stops_with_one_line_and_leaves_files_that_open(tmp_path, vide
     assert not video or len(frames_of(tmp_path / "a.mp4")) >= written - 30
 
 
-def test_notes_who_is_in_the_seat_and_counts_only_those_who_passed_a_check(tmp_path):
+def test_notes_who_is_in_the_seat_and_who_passed_no_check(tmp_path):
     seat = [(0, False), (0, False), (1, True), (1, True), (2, True), (2, False)]
     with Recording(tmp_path / "a.csv", idle_tracker(), CAMERA) as recording:
         for index, (face_id, needs_check) in enumerate(seat):
@@ -177,5 +177,7 @@ def test_notes_who_is_in_the_seat_and_counts_only_those_who_passed_a_check(tmp_p
 
     changes = [(change.time_s, change.face_id, change.checked) for change in recorded.sidecar.seat]
     assert changes == [(0, 0, True), (6, 1, False), (12, 2, False), (15, 2, True)]
-    assert recorded.samples.valid.tolist() == [True, True, False, False, True, True]
+    assert recorded.samples.valid.all() and recorded.unchecked.tolist() == [False, False, True, True, False, False]
+    checked = read_recorded(recording.path, checked_only=True)
+    assert checked.samples.valid.tolist() == [True, True, False, False, True, True]
     assert (recorded.markers, recorded.sidecar.study.seed) == ([], 4)

@@ -39,6 +39,19 @@ def test_dropped_frames_a_blink_or_a_glitch_leave_a_fixation_whole(seconds, gap)
     assert spans(steady((1, HERE), (seconds, gap), (1, HERE))) == [(0, round(2 + seconds, 2), *HERE)]
 
 
+def test_the_doubt_while_lids_fall_ends_no_fixation_and_hides_none():
+    stays = (1, HERE), (0.1, "unsure"), (1, HERE), (0.1, "unsure"), (14 / 30, "blink"), (1, HERE), (0.1, "unsure")
+    assert spans(steady(*stays, (1, THERE))) == [(0, 3.67, *HERE), (3.77, 4.77, *THERE)]
+
+
+@pytest.mark.parametrize(("cuts_s", "drift_px_per_s"), [((2, 4, 6, 8, 10), 0), ((), 25)])
+def test_a_stare_that_markers_cut_or_that_drifts_is_not_taken_for_pursuit(cuts_s, drift_px_per_s):
+    along_px = 500 + drift_px_per_s * np.arange(360) / 30
+    for seed in range(20):
+        found = find_fixations(noisy(np.column_stack([along_px, along_px * 0 + 500]), seed), cuts_s=cuts_s)
+        assert sum(each.duration_s for each in found) > 11.5
+
+
 def test_noise_seldom_breaks_a_stare_of_a_whole_minute():
     stares = [noisy(np.tile(HERE, (1800, 1)), seed) for seed in range(10)]
     assert sum(len(find_fixations(stare)) == 1 for stare in stares) >= 9

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -76,6 +77,19 @@ def test_a_blink_or_a_glitch_does_not_end_a_look_but_an_absence_and_shut_eyes_do
     assert [look[0] for look in looks(face(left, (1, None), left, (3, "blink")))] == ["left", "left", "unknown"]
 
 
+def test_a_blink_does_not_hand_the_look_of_a_turned_head_to_the_head(looks):
+    samples = face((1, (0, 0)), (0.1, "unsure"), (0.3, "blink"), (1, (0, 0)))
+    assert looks([replace(each, head_yaw_deg=each.head_yaw_deg + 42) for each in samples]) == [("camera", 2.4, "e")]
+
+
+def test_a_glimpse_of_the_eyes_does_not_take_the_look_from_the_head(looks):
+    assert looks(face(*[(0.2, ("head", 50)), (1 / 30, (50, 0))] * 6)) == [("right", 1.4, "h")]
+
+
+def test_lids_that_fall_with_the_gaze_belong_to_the_look_down(looks):
+    assert looks(face((1, (0, 0)), (0.2, "unsure"), (1, (0, -25)))) == [("camera", 1, "e"), ("down", 2.2, "e")]
+
+
 def test_no_call_is_made_where_the_uncertainty_allows_none(looks):
     assert [look[0] for look in looks(face((1, (0, 0)), (1, (14, 0)), (1, (40, 0)), uncertainty_deg=11))] == [
         "unknown", "right"
@@ -106,12 +120,13 @@ def test_a_folder_of_videos_has_totals_for_each_video_and_face(tmp_path):
     write(tmp_path / "one.csv", face((1, (0, 0)), (2, (-25, 0))), face((1, (0, 25)), (0.2, "blink"), face_id=1))
     write(tmp_path / "=two.csv", face((2, (0, 0))))
     write(tmp_path / "empty.csv", [GazeSample(frame=frame, time_s=frame / 30) for frame in range(5)])
+    write(tmp_path / "short.csv", face((1 / 30, (0, 0))), face((1 / 30, (0, 0)), face_id=1))
     for _ in range(2):
         summary = gazeline.analyse(tmp_path, tmp_path).summary
     names = "video", "face_id", "camera_s", "left_s", "up_s", "blinks"
     totals = [("=two", 0, 2, 0, 0, 0), ("one", 0, 1, 2, 0, 0), ("one", 1, 0, 0, 1.2, 1)]
     assert [tuple(each[name] for name in names) for each in summary["faces"]] == list(map(pytest.approx, totals))
-    assert summary["warnings"] == ["empty.csv has no face in it"]
+    assert summary["warnings"] == ["empty.csv has no face in it", "short.csv is left out: it has fewer than two frames"]
     assert [row["video"] for row in table(tmp_path / "totals.csv")] == ["'=two", "one", "one"]
 
 

@@ -90,6 +90,40 @@ def test_poor_participants_are_flagged_and_can_be_left_out(cli, study, tmp_path)
     assert Study(study).accuracy_px(Study(study).stimuli()[1]) == pytest.approx(100)
 
 
+def test_poor_precision_is_flagged_without_a_sidecar(study):
+    samples = steady((4, (480, 540)))
+    for noise_px in 30, 70:
+        points_px = np.random.default_rng(0).normal(samples.points_px, noise_px)
+        add(study, f"P{noise_px}", replace(samples, points_px=points_px))
+    poor = [each.poor for each in examine_study(Study(study)).participants[2:]]
+    assert poor == [[], ["precision worse than 5% of the screen"]]
+
+
+def test_saving_areas_loses_no_column_that_someone_added(study):
+    (study / "areas.csv").write_text(typed := "stimulus,area,points_px,notes\nwide.png,left,0 0 400 400,mine\n")
+    for _ in range(2):
+        Study(study).save_areas(Study(study).areas())
+    assert [path.read_text() for path in (study / "replaced").iterdir()] == [typed]
+
+
+def test_whoever_comes_back_counts_but_is_flagged_and_can_be_left_out(cli, study, tmp_path):
+    add(study, "P3", steady((3, (480, 540)), (3, "no_face"), (1, (1680, 300))), "0,wide.png\n3,pause\n6,wide.png")
+    header, *rows = (csv := study / "recordings/P3.csv").read_text().splitlines()
+    ids = [0] * 90 + [""] * 90 + [1] * 30
+    csv.write_text("\n".join(f"{face},{row}" for face, row in zip(["face_id", *ids], [header, *rows], strict=True)))
+
+    def dwell_s(*options):
+        assert "P3: the gaze in 30 frames from 6.0" in cli("analyse", study, "-o", tmp_path / "out", *options).err
+        return [float(row["dwell_s"]) for row in table(tmp_path / "out/dwell.csv") if row["participant"] == "P3"]
+
+    assert dwell_s() == pytest.approx([3, 1], abs=1e-3)
+    row = table(tmp_path / "out/participants.csv")[-1]
+    assert (float(row["unchecked"]), row["poor"]) == (0.25, "25% of the gaze may be someone else's")
+    assert "<b>Poor</b>: 25% of the gaze may be" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert dwell_s("--checked-only") == pytest.approx([3, 0], abs=1e-3)
+    assert dwell_s("--leave-out-poor") == []
+
+
 def test_the_report_needs_no_other_file_and_names_stay_text(study, tmp_path):
     (study / "areas.csv").write_text(AREAS.replace("left", "<script>x</script>").replace("top", "=1+1"))
     page = gazeline.analyse(study, study / "results").report.read_text("utf-8")

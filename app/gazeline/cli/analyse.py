@@ -14,8 +14,8 @@ MarkersOption = Annotated[
     Option(metavar="FILE", help="Markers to use instead of the recording's own: a CSV (time_s, label) or events.tsv."),
 ]
 LeaveOutOption = Annotated[list[str] | None, Option(metavar="ID", help="A participant to leave out; can be repeated.")]
-SamePersonOption = Annotated[
-    bool, Option("--same-person", help="Count every face that took the seat as the user's, checked or not.")
+CheckedOnlyOption = Annotated[
+    bool, Option("--checked-only", help="Leave out whoever came to an empty seat and passed no check.")
 ]
 
 
@@ -26,7 +26,7 @@ def analyse(
     markers: MarkersOption = None,
     leave_out: LeaveOutOption = None,
     leave_out_poor: Annotated[bool, Option("--leave-out-poor", help="Leave out those flagged as poor.")] = False,
-    same_person: SamePersonOption = False,
+    checked_only: CheckedOnlyOption = False,
     min_duration_s: Annotated[float, Option(min=0, help="The shortest fixation.")] = FixationSettings.min_duration_s,
     min_saccade_px: Annotated[float, Option(min=0, help="Nearer places are one.")] = FixationSettings.min_saccade_px,
     max_gap_s: Annotated[float, Option(min=0, help="The longest gap in a fixation.")] = FixationSettings.max_gap_s,
@@ -42,7 +42,7 @@ def analyse(
         FixationSettings(min_duration_s, min_saccade_px, max_gap_s),
         leave_out=leave_out or (),
         leave_out_poor=leave_out_poor,
-        same_person=same_person,
+        checked_only=checked_only,
     )
     for line in [*result.summary["warnings"], result.headline, f"Results are in {out}; open {result.report}"]:
         say(line)

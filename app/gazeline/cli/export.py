@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gazeline.cli.analyse import LeaveOutOption, MarkersOption, SamePersonOption, only_one
+from gazeline.cli.analyse import CheckedOnlyOption, LeaveOutOption, MarkersOption, only_one
 from gazeline.cli.console import say
 from gazeline.cli.options import parse_size
 from gazeline.errors import GazelineError
@@ -29,7 +29,7 @@ def export(
     ] = None,
     markers: MarkersOption = None,
     leave_out: LeaveOutOption = None,
-    same_person: SamePersonOption = False,
+    checked_only: CheckedOnlyOption = False,
     replace: Annotated[bool, Option("--replace", help="Replace a run that was exported earlier.")] = False,
 ) -> None:
     """Write a recording or a whole study as BIDS eye-tracking files."""
@@ -50,13 +50,13 @@ def export(
         if subject or markers:
             raise GazelineError(f"{csv}: --subject and --markers are for one recording; a study has its own")
         task = task or re.sub("[^0-9a-zA-Z]", "", csv.resolve().name) or "study"
-        selection = Selection(leave_out or (), same_person=same_person)
+        selection = Selection(leave_out or (), checked_only=checked_only)
         written, warnings = export_study(Study(csv), bids, task, session, run, viewing, selection, replace)
         done = f"Wrote {len(written)} participant{'s' * (len(written) > 1)} into {bids}"
     else:
         if not subject or not task or leave_out:
             raise GazelineError(f"{csv}: one recording takes --subject and --task, and no --leave-out")
-        recorded = read_recorded(csv, only_one(markers, "--markers"), SCREEN_COLUMNS, same_person)
+        recorded = read_recorded(csv, only_one(markers, "--markers"), SCREEN_COLUMNS, checked_only)
         warnings = recorded.warnings
         done = f"Wrote {export_bids(recorded, bids, Entities(subject, task, session, run), viewing, replace)}"
     for line in [*warnings, done]:

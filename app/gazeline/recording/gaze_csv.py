@@ -62,6 +62,13 @@ def read_gaze(path: Path, columns: Collection[str] = COLUMNS) -> Table:
     return table
 
 
+def rows_by_face(table: Table, wanted: np.ndarray) -> dict[int, np.ndarray]:
+    """Each face's rows among the `wanted` ones, by `face_id`. A table without that column has only face 0."""
+    ids, rows = np.nan_to_num(table.column("face_id")).astype(int), np.flatnonzero(wanted)
+    rows = rows[np.argsort(ids[rows], kind="stable")]
+    return {int(ids[own[0]]): own for own in np.split(rows, np.flatnonzero(np.diff(ids[rows])) + 1) if len(own)}
+
+
 def gaze_samples(table: Table) -> Iterator[GazeSample]:
     """The rows of `read_gaze`, or of a slice of it, as the samples that they were."""
     columns: dict[str, list] = {"frame": table.lines.tolist()}

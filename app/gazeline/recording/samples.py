@@ -7,8 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from gazeline.errors import GazelineError
-from gazeline.face.seat import REACH_MM
-from gazeline.recording.sidecar import SeatChange
 from gazeline.storage.tables import Table
 
 POINT_COLUMNS = ("screen_x_px", "screen_y_px")
@@ -17,7 +15,6 @@ SCREEN_COLUMNS = ("face_id", "origin_z_mm", *POINT_COLUMNS, *SIZE_COLUMNS)
 """With time and status, all that is used here."""
 MAX_SCREEN_PX = 16384
 MAX_POINT_PX = 10_000_000
-_STAY_S = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,32 +56,13 @@ def rows_with_points(table: Table) -> np.ndarray:
     return np.isfinite(table.column(POINT_COLUMNS[0]) + table.column(POINT_COLUMNS[1]))
 
 
-def unchecked_faces(table: Table, seat: Collection[SeatChange]) -> list[int]:
-    """The faces with points on the screen that may be somebody else's than the user's.
-
-    The user's are those that the sidecar calls checked. Failing that, it is the first face that stayed in the seat.
-    """
-    face_ids, time_s, distances_mm = table.column("face_id"), table.column("time_s"), table.column("origin_z_mm")
-    pointing = np.flatnonzero(rows_with_points(table) & ~np.isnan(face_ids))
-    pointing = pointing[np.argsort(face_ids[pointing], kind="stable")]
-    groups = np.split(pointing, np.flatnonzero(np.diff(face_ids[pointing])) + 1) if len(pointing) else []
-    rows = {int(face_ids[own[0]]): own for own in sorted(groups, key=lambda own: own[0])}
-    users = {change.face_id for change in seat if change.checked}.intersection(rows)
-    if rows and not users:
-        # Recordings from before the sidecar noted the seat gave points to a poster, too, until someone sat down.
-        near = [face for face, own in rows.items() if not np.median(distances_mm[own]) > REACH_MM] or list(rows)
-        stayed = (face for face in near if np.ptp(time_s[rows[face]]) >= _STAY_S)
-        users = {next(stayed, max(near, key=lambda face: len(rows[face])))}
-    return [face for face in rows if face not in users]
-
-
-def users_samples(table: Table, strangers: Collection[int] = ()) -> Samples:
-    """A frame that shows only onlookers or `strangers` counts as one with no face."""
+def users_samples(table: Table, left_out: Collection[int] = ()) -> Samples:
+    """A frame that shows only onlookers, or faces that are `left_out`, counts as one with no face."""
     table.require([*POINT_COLUMNS, *SIZE_COLUMNS])
     time_s, face_ids, status = table.numbers["time_s"], table.column("face_id"), np.array(table.text["status"], "U8")
     points_px = np.column_stack([table.numbers[name] for name in POINT_COLUMNS])
     table.refuse(abs(points_px).max(1) > MAX_POINT_PX, f"the point is past the limit of {MAX_POINT_PX:,} px")
-    if not (has_point := rows_with_points(table) & ~np.isin(face_ids, list(strangers))).any():
+    if not (has_point := rows_with_points(table) & ~np.isin(face_ids, list(left_out))).any():
         raise GazelineError(f"{table.path}: no row has a point on the screen; that takes a calibrated profile")
     points_px[(status != "ok") | ~has_point] = np.nan
     face = np.unique(face_ids, return_inverse=True)[1]

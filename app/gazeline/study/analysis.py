@@ -1,7 +1,6 @@
 """`analyse`: read a recording, a study or the CSVs of videos, work out their tables, and write the results."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gazeline.errors import GazelineError
+from gazeline.recording.outputs import MARKERS_SUFFIX
 from gazeline.recording.recorded import NoGazeError, Recorded, read_recorded
 from gazeline.recording.samples import SCREEN_COLUMNS
 from gazeline.sources.images import read_image
@@ -64,7 +64,7 @@ def analyse(
     *,
     leave_out: Collection[str] = (),
     leave_out_poor: bool = False,
-    same_person: bool = False,
+    checked_only: bool = False,
 ) -> Analysis:
     """Analyse a gaze CSV, a study's folder, or many CSVs into the folder `out`, replacing an earlier analysis there.
 
@@ -82,15 +82,15 @@ def analyse(
     inputs = [*paths, *(Path(given) for given in (image, markers) if isinstance(given, str | Path))]
     with guarded_folder(out):
         if is_study:
-            results = _of_study(study, settings, Selection(leave_out, leave_out_poor, same_person))
+            results = _of_study(study, settings, Selection(leave_out, leave_out_poor, checked_only))
         elif single:
-            recorded = read_recorded(paths[0], Path(markers) if markers else None, _COLUMNS, same_person)
+            recorded = read_recorded(paths[0], Path(markers) if markers else None, _COLUMNS, checked_only)
             if recorded.has_points or image is not None:
                 results = _of_recording(
                     recorded, read_image(image) if isinstance(image, str | Path) else image, settings
                 )
                 if image is None and not markers:
-                    results.files.update(_as_part_of_study(recorded, settings, same_person))
+                    results.files.update(_as_part_of_study(recorded, settings, checked_only))
             else:
                 results = _of_video(recorded)
         else:
@@ -131,7 +131,7 @@ def _of_study(study: Study, settings: FixationSettings, selection: Selection) ->
     return _Results(files, headline, summary)
 
 
-def _as_part_of_study(recorded: Recorded, settings: FixationSettings, same_person: bool) -> dict[str, bytes]:
+def _as_part_of_study(recorded: Recorded, settings: FixationSettings, checked_only: bool) -> dict[str, bytes]:
     """For one participant's recording, the report over the stimuli that they saw, and their dwell times."""
     csv = recorded.rows.path
     if (study := study_of(csv)) is None:
@@ -139,7 +139,7 @@ def _as_part_of_study(recorded: Recorded, settings: FixationSettings, same_perso
     index = StimulusIndex(study.stimuli())
     if not any(index.find(marker.label) for marker in recorded.markers):
         return {}
-    findings = examine_study(study, settings, Selection(same_person=same_person, only=csv.stem))
+    findings = examine_study(study, settings, Selection(checked_only=checked_only, only=csv.stem))
     return table_file("dwell", "study", findings.dwell) | {REPORT: report.of_study(csv.stem, findings, settings)}
 
 
@@ -151,18 +151,23 @@ def _of_video(recorded: Recorded) -> _Results:
 
 def _of_videos(paths: list[Path]) -> _Results:
     csvs = [csv for path in paths for csv in (_gaze_csvs_in(path) if path.is_dir() else [path])]
-    csvs = [csv for csv in dict.fromkeys(csvs) if not csv.name.endswith(".markers.csv")]
+    csvs = [csv for csv in dict.fromkeys(csvs) if not csv.name.endswith(MARKERS_SUFFIX)]
     if not csvs:
         raise GazelineError(f"{paths[0]}: neither a study, with stimuli/ and recordings/, nor a folder of gaze CSVs")
     if len({csv.stem for csv in csvs}) < len(csvs):
         raise GazelineError("two of the CSVs have the same name, and their rows could not be told apart")
     coding, warnings = Coding(), []
     for csv in csvs:
-        totals = len(coding.totals)
-        with suppress(NoGazeError):
-            coding.add(read_recorded(csv, None, _COLUMNS).rows)
-        if len(coding.totals) == totals:
+        try:
+            recorded = read_recorded(csv, None, _COLUMNS)
+        except NoGazeError:
+            warnings.append(f"{csv.name} is left out: it has fewer than two frames")
+            continue
+        coding.add(recorded.rows)
+        if set(recorded.rows.text["status"]) == {"no_face"}:
             warnings.append(f"{csv.name} has no face in it")
+        elif recorded.has_points:
+            warnings.append(f"{csv.name} has points on the screen; for its fixations, analyse it alone or in a study")
     return _of_coding(csvs[0].resolve().parent.name, coding, "videos", warnings)
 
 

@@ -1,6 +1,5 @@
 """Areas of interest, and `areas.csv`."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from gazeline.storage.atomic import write_atomically
 from gazeline.storage.csv_file import csv_bytes
+from gazeline.storage.outputs import unused_path
 from gazeline.storage.tables import read_table
 from gazeline.study.stimuli import Stimulus, StimulusIndex
 
@@ -56,6 +56,9 @@ def read_areas(path: Path, stimuli: Iterable[Stimulus]) -> list[Area]:
 
 
 def write_areas(path: Path, areas: Iterable[Area]) -> None:
+    """A file with another header may hold someone's notes, so it is first copied into the folder `replaced`."""
+    if path.is_file() and (old := path.read_bytes()).splitlines()[:1] != [",".join(_COLUMNS).encode()]:
+        write_atomically(unused_path(path.parent / "replaced" / path.name), old)
     rows = [(area.stimulus, area.name, " ".join(f"{each:z.6g}" for each in np.ravel(area.points_px))) for area in areas]
     write_atomically(path, csv_bytes(_COLUMNS, (dict(zip(_COLUMNS, row, strict=True)) for row in rows)))
 
@@ -73,7 +76,7 @@ def _parse_points(text: str) -> tuple[tuple[float, float], ...]:
         raise ValueError(f"points_px must be numbers, as x y x y …, not {text[:40]!r}") from None
     if len(numbers) % 2:
         raise ValueError(f"points_px has an odd number of coordinates ({len(numbers)}); each point needs x and y")
-    if len(numbers) < 4 or not all(abs(number) < 1e6 and math.isfinite(number) for number in numbers):
+    if len(numbers) < 4 or not all(abs(number) < 1e6 for number in numbers):
         raise ValueError("points_px needs two corners of a rectangle, or three or more of a polygon, in pixels")
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 

@@ -196,6 +196,8 @@ def _physio_sidecar(recorded: Recorded, task: str, rate_hz: float) -> dict[str, 
         "EyeTrackingMethod": "Appearance-based: a neural network on camera images of both eyes",
         "RawDataFilters": "Linear resampling to a regular rate, across at most one dropped frame",
     }
+    if recorded.warnings:
+        fields["GazelineWarnings"] = recorded.warnings
     if sidecar := recorded.sidecar:
         fields["SoftwareVersions"] = ", ".join(f"{name} {version}" for name, version in sidecar.versions.items())
         if sidecar.smoothing:

@@ -33,6 +33,7 @@ def examine(recorded: Recorded, settings: FixationSettings = DEFAULT_SETTINGS) -
         **measure_quality(samples, blinks, whole, sidecar),
         "nominal_rate_hz": round(1 / samples.period_s, 4),
         "screen_size_px": list(samples.screen_size_px),
+        "unchecked_samples": int(recorded.unchecked.sum()),
         "noise_px": noise_px and round(noise_px, 2),
         "trials": [
             {"trial": trial.number, "label": trial.label, **measure_quality(samples, blinks, trial, sidecar)}

@@ -24,7 +24,10 @@ MAX_NOISE_PX = 150.0
 MIN_SAMPLES = 3
 """A shorter piece is a saccade in flight or a glitch of the tracker."""
 MAX_BLINK_S = 0.5
-PURSUIT_PX_PER_S = 200.0
+MAX_LID_FALL_S = 0.2
+"""Falling lids are `unsure` until they prove to be a blink, which makes its gap longer."""
+PURSUIT_PX_PER_S, DRIFT_PX_PER_S = 200.0, 40.0
+"""The least speed of a pursuit, as seen in one piece and in three. Slower than both, the tracker is drifting."""
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,9 @@ def estimate_noise_px(samples: Samples) -> float | None:
 
 def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float, cuts_s: Sequence[float]) -> list[np.ndarray]:
     gap_s = samples.time_s[rows[1:]] - samples.end_s[rows[:-1]]
-    holds_blink = np.diff(np.cumsum(samples.status == "blink")[rows]) > 0
-    longest_s = np.where(holds_blink, max(max_gap_s, MAX_BLINK_S), max_gap_s)
+    blink, unsure = (np.diff(np.cumsum(samples.status == status)[rows]) for status in ("blink", "unsure"))
+    with_blink_s = MAX_BLINK_S + np.minimum(unsure * samples.period_s, MAX_LID_FALL_S)
+    longest_s = np.maximum(max_gap_s, np.where(blink > 0, with_blink_s, 0))
     cut = np.diff(np.searchsorted(np.sort(cuts_s), samples.time_s[rows], "right")) > 0
     return np.split(rows, np.flatnonzero((gap_s > longest_s) | cut) + 1)
 
@@ -170,13 +174,17 @@ class _Moments(NamedTuple):
         """How much of the scatter the steady movement that fits best explains."""
         return abs(self.drift) ** 2 / self.time_scatter
 
+    def moves(self, least_px_per_s: float, noise_px: float) -> np.ndarray:
+        """That movement is this fast, and more than noise."""
+        fast = abs(self.drift) / self.time_scatter > least_px_per_s
+        return fast & (self.explained > (STANDARD_ERRORS * noise_px) ** 2)
+
 
 def _moving(pieces: _Moments, noise_px: float) -> np.ndarray:
     """Which pieces are slices of a smooth pursuit: they move, or one movement explains three in a row better."""
-    fast = abs(pieces.drift) / pieces.time_scatter > PURSUIT_PX_PER_S
-    moving = fast & (pieces.explained > (STANDARD_ERRORS * noise_px) ** 2)
+    moving = pieces.moves(PURSUIT_PX_PER_S, noise_px)
     if len(moving) >= 3:
         threes = pieces.in_threes()
         as_one = threes.scatter - threes.explained < sliding_window_view(pieces.scatter, 3).sum(1)
-        moving |= np.convolve(as_one, np.ones(3)) > 0
+        moving |= np.convolve(as_one & threes.moves(DRIFT_PX_PER_S, noise_px), np.ones(3)) > 0
     return moving

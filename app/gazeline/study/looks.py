@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gazeline.geometry.angles import angle_between_deg, to_angles_rad, to_direction
+from gazeline.recording.gaze_csv import rows_by_face
 from gazeline.recording.samples import frame_ends_s, usual_period_s
 from gazeline.storage.tables import Table
 
@@ -64,11 +65,19 @@ class Face:
         time_s, status = table.numbers["time_s"], np.array(table.text["status"])
         frames_s, frame = np.unique(time_s, return_inverse=True)
         period_s = usual_period_s(frames_s)
-        end_s, ids = frame_ends_s(frames_s, period_s)[frame], np.nan_to_num(table.column("face_id")).astype(int)
-        seen = np.flatnonzero(status != "no_face")
-        seen = seen[np.argsort(ids[seen], kind="stable")]
-        groups = np.split(seen, np.flatnonzero(np.diff(ids[seen])) + 1) if len(seen) else []
-        return [cls(int(ids[rows[0]]), rows, time_s[rows], end_s[rows], status[rows], period_s) for rows in groups]
+        end_s, faces = frame_ends_s(frames_s, period_s)[frame], rows_by_face(table, status != "no_face")
+        return [
+            cls(face_id, rows, time_s[rows], end_s[rows], status[rows], period_s) for face_id, rows in faces.items()
+        ]
+
+    def open_s(self, start: int, stop: int) -> float:
+        """How long these of its rows last, less a blink."""
+        shut_s = min((self.status[start:stop] == "blink").sum() * self.period_s, LONGEST_BLINK_S)
+        return self.end_s[stop - 1] - self.time_s[start] - shut_s
+
+    def is_moment(self, start: int, stop: int) -> bool:
+        """Whether they are few enough to lie within a look. The lids are doubted for a while around a blink."""
+        return self.open_s(start, stop) < LONGEST_GAP_S * (2 if "blink" in self.status[start:stop] else 1)
 
 
 def has_directions(table: Table) -> bool:
@@ -92,7 +101,7 @@ def find_looks(table: Table) -> list[Look]:
         if np.isnan(calibrated[rows]).all():
             eyes_deg -= _bias_deg(eyes_deg)
         head_deg = _smoothed(_from_lens_deg(head[rows], own_mm), face)
-        by_head = abs(head_deg[:, 0]) > np.where(face.status == "ok", PROFILE_DEG, HALF_PROFILE_DEG)
+        by_head = abs(head_deg[:, 0]) > np.where(_eyes_lost(face), HALF_PROFILE_DEG, PROFILE_DEG)
         aim_deg = np.where(by_head[:, None], head_deg, eyes_deg)
         doubt_deg = np.where(by_head, 0, uncertainty_deg[rows])
         together = np.flatnonzero((spans_s[:, 0] <= face.time_s[-1]) & (spans_s[:, 1] >= face.time_s[0])).tolist()
@@ -121,6 +130,17 @@ def _smoothed(angles_deg: np.ndarray, face: Face) -> np.ndarray:
         padded = np.pad(angles_deg[known], ((half, half), (0, 0)), "edge")
         smoothed[known] = np.median(sliding_window_view(padded, 2 * half + 1, axis=0), axis=-1)
     return smoothed
+
+
+def _eyes_lost(face: Face) -> np.ndarray:
+    """The rows in which the eyes cannot be read, unless that is only for a blink or a moment."""
+    lost = face.status != "ok"
+    for start, stop in _runs(lost, face):
+        lost[start:stop] |= face.open_s(start, stop) < SHORTEST_LOOK_S  # A glimpse of the eyes is no reading.
+    for start, stop in _runs(lost, face):
+        if lost[start] and stop - start < len(lost) and face.is_moment(start, stop):
+            lost[start:stop] = False
+    return lost
 
 
 def _bias_deg(angles_deg: np.ndarray) -> np.ndarray:
@@ -179,29 +199,29 @@ def _targets(
 
 
 def _steadied(codes: np.ndarray, face: Face) -> np.ndarray:
-    """A moment's doubt or a blink within a look is part of it. One between two, or a flicker, goes to the first."""
+    """A moment's doubt or a blink within a look is part of it. One between two, or a flicker, goes to the first.
+
+    But lids that fall with the gaze are doubted too, and that moment belongs to the look down.
+    """
     codes = codes.copy()
 
     def joined(row: int) -> bool:
         return 0 < row < len(codes) and face.time_s[row] - face.end_s[row - 1] <= LONGEST_GAP_S
 
-    def open_s(start: int, stop: int) -> float:
-        """How long these rows last, less a blink."""
-        shut_s = min((face.status[start:stop] == "blink").sum() * face.period_s, LONGEST_BLINK_S)
-        return face.end_s[stop - 1] - face.time_s[start] - shut_s
-
     for start, stop in _runs(codes, face):
         resumed = joined(start) and joined(stop) and codes[start - 1] == codes[stop]
-        longest_s = LONGEST_GAP_S * (2 if "blink" in face.status[start:stop] else 1)
-        if resumed and codes[start] // 2 == _UNKNOWN and open_s(start, stop) < longest_s:
+        if resumed and codes[start] // 2 == _UNKNOWN and face.is_moment(start, stop):
             codes[start:stop] = codes[stop]
     # Flickers in a row are judged together, or a look could be handed on through any number of them.
     for start, stop in _runs(codes, face):
         if face.end_s[stop - 1] - face.time_s[start] < SHORTEST_LOOK_S:
             codes[start:stop] = _UNKNOWN
     for start, stop in _runs(codes, face):
-        if codes[start] == _UNKNOWN and open_s(start, stop) < LONGEST_GAP_S and (joined(start) or joined(stop)):
-            codes[start:stop] = codes[start - 1 if joined(start) else stop]
+        if codes[start] == _UNKNOWN and face.open_s(start, stop) < LONGEST_GAP_S and (joined(start) or joined(stop)):
+            lids_followed = (
+                joined(stop) and codes[stop] // 2 == _NAMES.index("down") and "blink" not in face.status[start:stop]
+            )
+            codes[start:stop] = codes[start - 1 if joined(start) and not lids_followed else stop]
     return codes
 
 

@@ -11,8 +11,10 @@ from gazeline.study.quality import measure_precision
 from gazeline.study.trials import Trial
 
 POOR_ACCURACY_DEG = 4.0
-POOR_PRECISION_DEG = 2.5
+POOR_PRECISION_DEG, POOR_PRECISION_SHARE = 2.5, 0.05
+"""Where no sidecar gives degrees, a share of the screen's longer side: about as much, at a desk."""
 POOR_DATA_LOSS = 0.25
+POOR_UNCHECKED = 0.05
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Participant:
     precision_rms_deg: float | None = None
     precision_rms_px: float | None = None
     data_loss: float | None = None
+    unchecked: float | None = None
+    """The share of the gaze that may be someone else's."""
     poor: list[str] = field(default_factory=list)
     """Why, if it is."""
     left_out: bool = False
@@ -42,15 +46,19 @@ def assess(name: str, recorded: Recorded, trials: Sequence[Trial]) -> Participan
         float(np.median(sidecar.study.drift_deg)) if sidecar and sidecar.study and sidecar.study.drift_deg else None
     )
     precision = measure_precision([fixation for trial in trials for fixation in trial.fixations], sidecar)
-    seen_s = sum(samples.valid[trial.rows].sum() for trial in trials) * samples.period_s
+    seen = sum(int(samples.valid[trial.rows].sum()) for trial in trials)
+    unchecked = round(sum(int(recorded.unchecked[trial.rows].sum()) for trial in trials) / seen, 4) if seen else None
     shown_s = sum(trial.end_s - trial.start_s for trial in trials)
-    data_loss = round(max(1 - float(seen_s / shown_s), 0.0), 4) if shown_s else None
+    data_loss = round(max(1 - seen * samples.period_s / shown_s, 0.0), 4) if shown_s else None
     accuracy_deg, precision_deg = validation.accuracy_deg if validation else None, precision["precision_rms_deg"]
+    precision_share = (precision["precision_rms_px"] or 0) / max(samples.screen_size_px) if precision_deg is None else 0
     reasons = {
         f"accuracy worse than {POOR_ACCURACY_DEG:g}°": (accuracy_deg or 0) > POOR_ACCURACY_DEG,
         f"drift over {POOR_ACCURACY_DEG:g}°": (drift_deg or 0) > POOR_ACCURACY_DEG,
         f"precision worse than {POOR_PRECISION_DEG:g}°": (precision_deg or 0) > POOR_PRECISION_DEG,
+        f"precision worse than {POOR_PRECISION_SHARE:.0%} of the screen": precision_share > POOR_PRECISION_SHARE,
         f"over {POOR_DATA_LOSS:.0%} of the gaze lost": (data_loss or 0) > POOR_DATA_LOSS,
+        f"{unchecked or 0:.0%} of the gaze may be someone else's": (unchecked or 0) > POOR_UNCHECKED,
         "too noisy to find fixations": too_noisy(recorded),
         "saw no stimulus": not trials,
     }
@@ -64,6 +72,7 @@ def assess(name: str, recorded: Recorded, trials: Sequence[Trial]) -> Participan
         precision_rms_deg=precision_deg,
         precision_rms_px=precision["precision_rms_px"],
         data_loss=data_loss,
+        unchecked=unchecked,
         poor=[reason for reason, holds in reasons.items() if holds],
     )
 

@@ -26,7 +26,7 @@ class Selection:
 
     leave_out: Collection[str] = ()
     leave_out_poor: bool = False
-    same_person: bool = False
+    checked_only: bool = False
     only: str | None = None
 
 
@@ -61,6 +61,8 @@ def examine_study(
     findings = StudyFindings({stimulus.name: Pooled(stimulus, defaultdict(list)) for stimulus in stimuli})
     for area in study.areas(stimuli):
         findings.stimuli[area.stimulus].areas[area.name].append(area)
+    if not any(pooled.areas for pooled in findings.stimuli.values()):
+        findings.warnings.append("there are no dwell times, because the study has no areas in areas.csv")
     for name, recorded in read_recordings(study, selection):
         if name in selection.leave_out:
             findings.participants.append(Participant(name, left_out=True))
@@ -92,12 +94,12 @@ def read_recordings(study: Study, selection: Selection) -> Iterator[tuple[str, R
         raise GazelineError(f"{study.root / 'recordings'}: there is no participant {unknown[0]} to leave out")
     for name, csv in recordings.items():
         if selection.only in (None, name):
-            yield name, None if name in selection.leave_out else _read(csv, selection.same_person)
+            yield name, None if name in selection.leave_out else _read(csv, selection.checked_only)
 
 
-def _read(csv: Path, same_person: bool) -> Recorded | None:
+def _read(csv: Path, checked_only: bool) -> Recorded | None:
     try:
-        recorded = read_recorded(csv, None, SCREEN_COLUMNS, same_person)
+        recorded = read_recorded(csv, None, SCREEN_COLUMNS, checked_only)
     except NoGazeError:
         return None
     return recorded if recorded.has_points else None

@@ -26,7 +26,7 @@ HEADERS = {
     "dwell": {"study": "participant,stimulus,area,dwell_s,fixations,visits,first_fixation_s"},
     "participants": {
         "study": "participant,screen,stimuli,accuracy_deg,accuracy_px,drift_deg,precision_rms_deg,precision_rms_px,"
-        "data_loss,poor,left_out"
+        "data_loss,unchecked,poor,left_out"
     },
 }
 """Of each table, by what was analysed. A file with any other header is not Gazeline's, or has been worked on."""

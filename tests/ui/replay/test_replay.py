@@ -51,6 +51,16 @@ def test_every_frame_shows_its_own_card_and_gaze_in_any_order(csv):
         assert footage.picture(footage.frames_s[BEFORE - 1], 320)[300].max() == 0
 
 
+def test_a_blink_has_no_dot(tmp_path):
+    header = (
+        "time_s,status,origin_x_px,origin_y_px,gaze_x,gaze_y,screen_x_px,screen_y_px,screen_width_px,screen_height_px"
+    )
+    rows = [header, "0,ok,9,9,0,0,50,50,480,320", "0.1,blink,9,9,,,,,480,320", "0.2,ok,9,9,0,0,50,50,480,320"]
+    (tmp_path / "blink.csv").write_text("\n".join(rows))
+    with closing(Footage.of(tmp_path / "blink.csv")) as footage:
+        assert [tuple(footage.picture(at_s, 320)[50, 50]) == GAZE_BGR for at_s in (0, 0.1, 0.2)] == [True, False, True]
+
+
 def test_the_export_holds_the_same_frames_and_replaces_only_its_own_kind(csv, tmp_path):
     with closing(Footage.of(csv)) as footage:
         for _ in range(2):

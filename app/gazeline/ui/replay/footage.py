@@ -44,7 +44,7 @@ class Footage:
         self._fixations_s = [fixation.start_s for fixation in self._fixations]
         self._showings = self._find_showings()
         self._showings_s = [showing.trial.start_s for showing in self._showings]
-        self._arrows = self.recorded.rows.together(_ARROW_COLUMNS)
+        self._arrows = np.column_stack([recorded.rows.column(name) for name in _ARROW_COLUMNS])
         self._films = ExitStack()
         self._screen = self._open(sidecar.screen_video if sidecar else None)
         self._camera = self._open(sidecar.video if sidecar else None)

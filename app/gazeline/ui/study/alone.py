@@ -1,7 +1,9 @@
 """A study from the command line."""
 
+import logging
 from pathlib import Path
 
+from gazeline.calibration import correction
 from gazeline.errors import GazelineError
 from gazeline.sources import SourceSettings
 from gazeline.tracker import Tracker
@@ -31,7 +33,13 @@ def run_alone(root: Path, request: Request, source: str | None, tracker: Tracker
             session.ended.connect(end)
             window.hide()
 
-    run_window(source, tracker, settings, begin)
+    # The session itself names a profile's misfit where that matters. For a video, a missing monitor does not.
+    log = logging.getLogger(correction.__name__)
+    log.disabled = True
+    try:
+        run_window(source, tracker, settings, begin)
+    finally:
+        log.disabled = False
     if isinstance(ending := endings[-1], Exception):
         raise ending
     return ending

@@ -11,8 +11,10 @@ import numpy as np
 from gazeline.errors import GazelineError
 from gazeline.sources.images import read_image
 from gazeline.sources.source import STILL_SUFFIXES
+from gazeline.storage.suffixes import VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv", ".gif")
+FILM_SUFFIXES = (*VIDEO_SUFFIXES, ".gif")
+"""Of the stimuli that are played."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Stimulus:
 
     @property
     def is_video(self) -> bool:
-        return self.path.suffix.lower() in VIDEO_SUFFIXES
+        return self.path.suffix.lower() in FILM_SUFFIXES
 
     @cached_property
     def size_px(self) -> tuple[int, int]:
@@ -47,7 +49,7 @@ class Stimulus:
 
 
 def is_stimulus_name(name: str) -> bool:
-    return name.lower().endswith((*STILL_SUFFIXES, *VIDEO_SUFFIXES)) and not name.startswith(".")
+    return name.lower().endswith((*STILL_SUFFIXES, *FILM_SUFFIXES)) and not name.startswith(".")
 
 
 class StimulusIndex:

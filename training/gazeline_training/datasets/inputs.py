@@ -15,10 +15,10 @@ from gazeline.labelled.row import CAMERA_FILE, LABELS_FILE, Row
 from gazeline.sources import open_source
 from gazeline.sources.frame import Frame
 from gazeline.sources.source import IMAGE_SUFFIXES
+from gazeline.storage.suffixes import VIDEO_SUFFIXES
 
 ROWS_IN_A_JOB = 1000
 PHOTOGRAPHS_IN_A_JOB = 50
-VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
 VIDEO_STEP_S = 0.1
 FACES_IN_A_VIDEO = 4
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -129,3 +130,21 @@ def test_a_guest_keeps_the_screen_and_has_no_file():
     np.testing.assert_equal(vars(guest.borrowed_screen), vars(calibration_of(host).screen))
     assert guest.path is None
     assert sitter.user.errors(calibration_of(guest))[0] < 55 < 200 < sitter.user.errors(calibration_of(host))[0]
+
+
+def test_a_guest_who_does_not_follow_the_dots_gets_no_calibration():
+    sitter = Sitter(rate_hz=8, aim=lambda scene, _: (960, 540))
+    with pytest.raises(GazelineError, match="did not follow"):
+        sitter.sit_through(runs.welcome_guest(DISPLAY, None, sitter.tracker))
+
+
+@pytest.mark.parametrize("moving", [False, True])
+def test_a_camera_that_lights_every_other_frame_will_do(moving):
+    sitter = Sitter(rate_hz=30, reaction_s=0)
+    run = Run(runs.calibrate(DISPLAY, Plan(moving=moving), sitter.tracker))
+    while run.result is None:
+        tracked = sitter.answer(run.scene)
+        run.feed(replace(tracked, faces=()) if round(sitter.time_s * 30) % 2 else tracked)
+    assert run.result.usable
+    assert sitter.time_s < 30
+    assert len(run.result.profile.shots) > 10 * runs.SHOTS_PER_TARGET + 10

@@ -29,7 +29,7 @@ def test_the_target_stays_within_its_corners_and_never_jumps(time_s):
     assert np.hypot(later_px[0] - x_px, later_px[1] - y_px) < 12
 
 
-@pytest.mark.parametrize("lag_s", [0.0, 0.26])
+@pytest.mark.parametrize("lag_s", [0.0, 0.26, 0.5])
 def test_each_look_is_paired_with_where_the_target_was_a_lag_ago(lag_s):
     user, times_s = User(noise_deg=0.3), np.arange(0, 9, 0.15)
     true_px = [GLIDE.at(time_s - lag_s) for time_s in times_s]
@@ -52,3 +52,52 @@ def test_an_eye_that_does_not_follow_gets_the_still_targets():
     outcome = sitter.sit_through(runs.calibrate(DISPLAY, PLAN, sitter.tracker))
     assert len({shot.point_px for shot in outcome.profile.shots}) == 9 + 1
     assert outcome.usable
+    assert {scene.stage.names[1] for scene in sitter.scenes if scene.stage.items == 9} == {"Look at 9 dots"}
+
+
+def error_px_after(mishap, seed):
+    """At 10 frames a second. `mishap` gives the gaze and the status from the seconds since the glide was shown."""
+    rng = np.random.default_rng(seed)
+    user, eye = User(noise_deg=1.2, rng=rng), Eye(rng, 42, (960, 540))
+    run, shown_s = Run(runs.calibrate(DISPLAY, PLAN, Sitter().tracker)), 0.0
+    while run.result is None:
+        gaze_px, status = eye.answer(run.scene, 0.1, (960, -60)), "ok"
+        if run.scene.glide:
+            gaze_px, status = mishap(shown_s := shown_s + 0.1, gaze_px)
+        face = replace(face_at(user, gaze_px), sample=GazeSample(frame=0, status=status))
+        run.feed(Tracked(replace(FRAME, time_s=eye.time_s), (face,)))
+    user.noise_deg = 0
+    return user.errors(calibration_of(run.result.profile))[0]
+
+
+def sets_off_late(time_s, gaze_px):
+    return (960, 540) if time_s < 4.5 else gaze_px, "ok"
+
+
+def glances_away(time_s, gaze_px):
+    return (300, 800) if 4 < time_s < 5 else gaze_px, "ok"
+
+
+def blinks_often(time_s, gaze_px):
+    """The frame on each side of a blink reads as a look down."""
+    frame = round(time_s * 10) % 12
+    return (gaze_px[0], gaze_px[1] + 500 * (frame < 4)), "blink" if frame in (1, 2) else "ok"
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("mishap", [sets_off_late, glances_away, blinks_often])
+def test_a_lapse_during_the_glide_does_not_spoil_the_calibration(mishap, seed):
+    assert error_px_after(mishap, seed) < 50
+
+
+def test_doubted_looks_at_the_foot_of_the_screen_are_used():
+    sitter = Sitter(rate_hz=10, reaction_s=0)
+    run = Run(runs.calibrate(DISPLAY, PLAN, sitter.tracker))
+    while run.result is None:
+        (face,) = (tracked := sitter.answer(run.scene)).faces
+        if face.sample.status == "ok" and sitter.point_px and sitter.point_px[1] > 800:
+            doubt = replace(face.estimate, uncertainty_deg=13.0)
+            face = TrackedFace(face.observation, doubt, replace(face.sample, status="unsure"))
+        run.feed(replace(tracked, faces=(face,)))
+    assert sum(shot.estimate.uncertainty_deg == 13 for shot in run.result.profile.shots) > 8
+    assert calibration_of(run.result.profile).readable_deg > 13

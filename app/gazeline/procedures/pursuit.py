@@ -9,10 +9,12 @@ from gazeline.calibration.shots import Eye
 from gazeline.procedures.settling import gaze_angles_deg
 from gazeline.tracker import TrackedFace
 
-LAGS_S = np.arange(-0.1, 0.42, 0.02)
+LAGS_S = np.arange(-0.1, 0.62, 0.02)
 """By how much the pictures of a following eye may trail the target: the eye's lag, the screen's and the camera's."""
-UNEXPLAINED = 0.4
-"""The gaze did not follow if the path leaves more than this share of its spread unexplained."""
+ON_PATH = 0.4
+"""A look is on the path if it misses by less than this share of the gaze's spread."""
+FOLLOWED_SHARE = 0.85
+"""Of the frames. With fewer, a wrong map can fit as well as the right one, as for someone who sets off late."""
 FEWEST_FRAMES = 12
 SEEN_SHARE = 0.6
 
@@ -25,30 +27,34 @@ class Glide:
     duration_s: float
 
     def at(self, time_s: float) -> tuple[float, float]:
-        """Before the start and after the end, the target rests."""
-        corners_px = np.array(self.corners_px)
-        ends = np.append(0, np.linalg.norm(np.diff(corners_px, axis=0), axis=1).cumsum())
-        leg, along = divmod(np.interp(time_s / self.duration_s, ends / ends[-1], np.arange(len(ends))), 1)
-        eased = leg + (1 - np.cos(np.pi * along)) / 2
-        x_px, y_px = (float(np.interp(eased, np.arange(len(ends)), axis)) for axis in corners_px.T)
+        x_px, y_px = self.points_px(np.array(time_s)).tolist()
         return x_px, y_px
+
+    def points_px(self, times_s: np.ndarray) -> np.ndarray:
+        """Before the start and after the end, the target rests."""
+        corners_px, numbers = np.array(self.corners_px), np.arange(len(self.corners_px))
+        ends = np.append(0, np.linalg.norm(np.diff(corners_px, axis=0), axis=1).cumsum())
+        leg, along = np.divmod(np.interp(times_s / self.duration_s, ends / ends[-1], numbers), 1)
+        eased = leg + (1 - np.cos(np.pi * along)) / 2
+        return np.stack([np.interp(eased, numbers, axis) for axis in corners_px.T], -1)
 
 
 def followed_points(
     glide: Glide, seen: Sequence[tuple[float, TrackedFace]], eye: Eye
 ) -> list[tuple[TrackedFace, tuple[float, float]]]:
-    """For faces seen at these times, where on the path each looked. None if the gaze did not follow all of it."""
+    """For faces seen at these times, where each looked, if it was on the path. None if the gaze did not follow."""
     times_s = np.array([time_s for time_s, _ in seen])
     if len(seen) < FEWEST_FRAMES or len(set(times_s.astype(int))) < SEEN_SHARE * glide.duration_s:
         return []
     angles_deg = np.array([gaze_angles_deg(face, eye) for _, face in seen])
-    paths = [[glide.at(time_s - lag_s) for time_s in times_s] for lag_s in LAGS_S]
-    misses_deg = [_misses_deg(np.array(path), angles_deg) for path in paths]
+    paths_px = glide.points_px(times_s - LAGS_S[:, None])
+    misses_deg = [_misses_deg(path_px, angles_deg) for path_px in paths_px]
     best = int(np.argmin(np.mean(misses_deg, 1)))
     spread_deg = np.median(np.linalg.norm(angles_deg - np.median(angles_deg, 0), axis=1))
-    if not np.median(misses_deg[best]) < UNEXPLAINED * spread_deg:
+    on_path = misses_deg[best] < ON_PATH * spread_deg
+    if on_path.mean() < FOLLOWED_SHARE:
         return []
-    return [(face, point_px) for (_, face), point_px in zip(seen, paths[best], strict=True)]
+    return [(seen[index][1], tuple(paths_px[best, index].tolist())) for index in np.flatnonzero(on_path).tolist()]
 
 
 def _misses_deg(points_px: np.ndarray, angles_deg: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Whole runs of steps: calibrating, validating, correcting drift and taking in a guest."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -39,6 +40,8 @@ GLIDE_S_PER_TARGET, LEAST_GLIDE_S = 1.0, 7.0
 CHECK_ATTEMPTS = 2
 CENTRE = (0.5, 0.5)
 GUEST, GUEST_TARGETS = "Guest", 5
+GUEST_REACH = 0.15
+"""Of the screen's width. Most of a guest's looks must land this near their targets."""
 FOLLOW = "Follow the dot with your eyes"
 SIT, LENS, HEAD, MEASURE = "Sit comfortably", "Look into the camera", "Turn your head", "Measure with 4 dots"
 
@@ -118,7 +121,8 @@ def targets_at(
 
 def calibrate(display: Display, plan: Plan, tracker: Tracker, briefing_s: float = 0.0) -> Step[Outcome]:
     """The first scene, which names the stages, is shown for at least `briefing_s`."""
-    dots = "Follow a moving dot" if plan.moving else f"Look at {plan.targets} dots"
+    still_dots = f"Look at {plan.targets} dots"
+    dots = "Follow a moving dot" if plan.moving else still_dots
     stages = Stage((SIT, dots, LENS, *[HEAD] * plan.head_step, MEASURE))
     seated = yield from position(plan.eye, stages, briefing_s)
     looking = Looking(plan.eye)
@@ -127,7 +131,10 @@ def calibrate(display: Display, plan: Plan, tracker: Tracker, briefing_s: float 
     if plan.moving:
         profile = replace(profile, shots=(yield from _glided(display, plan, stages.named(dots))))
     # Eyes that cannot follow a moving target get the still ones.
-    still = [] if profile.shots else targets_at(grid(plan.targets), display, FOLLOW, stages.named(dots))
+    words = "Once more, with still dots: look at each" if plan.moving else FOLLOW
+    if not profile.shots:
+        stages = Stage((SIT, dots := still_dots, *stages.names[2:]))
+    still = [] if profile.shots else targets_at(grid(plan.targets), display, words, stages.named(dots))
     lens = Scene("lens", "Look into the camera's lens until the screen lights up", stage=stages.named(LENS))
     profile = yield from _fitted(profile, [*still, Target(lens, READING_S)], looking)
     if plan.head_step:
@@ -175,6 +182,8 @@ def check(display: Display, correction: Correction) -> Step[Outcome]:
         return result is not None and result.passes_check
 
     frames = yield from Looking(profile.eye).at(target, passes)
+    if not target.faces:
+        raise GazelineError(f"the gaze did not rest on the dot, so {profile.name} is unchecked; V checks it")
     return Outcome(profile, user_id=_face_id(frames[0]) if frames else None)
 
 
@@ -193,7 +202,20 @@ def fit_guest(
     camera = CameraIdentity.of(seated.frame, tracker.camera_name)
     guest = Profile(GUEST, (), tracker.model.fingerprint, camera, display, borrowed_screen=screen)
     targets = targets_at(grid(GUEST_TARGETS if screen else Plan.targets), display, FOLLOW, stage)
-    return (yield from _fitted(guest, targets, Looking("both")))
+    guest = yield from _fitted(guest, targets, Looking("both"))
+    # Nothing measures a guest afterwards, so a fit that misses its own targets must end here.
+    calibration = calibration_of(guest)
+    results = [TargetResult.of(calibration, shots_of(each.faces, each.scene.target_px)) for each in targets]
+    reach_px = GUEST_REACH * display.size_px[0]
+    if (
+        sum(
+            result is not None and math.dist(result.points_px.mean(0), result.target_px) < reach_px
+            for result in results
+        )
+        <= len(targets) / 2
+    ):
+        raise GazelineError("the gaze did not follow the dots, so nothing was changed")
+    return guest
 
 
 def shots_of(faces: Sequence[TrackedFace], point_px: tuple[float, float] | None) -> tuple[Shot, ...]:

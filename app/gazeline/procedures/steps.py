@@ -14,7 +14,7 @@ from gazeline.calibration.shots import Eye
 from gazeline.errors import GazelineError
 from gazeline.procedures import positioning
 from gazeline.procedures.pursuit import Glide
-from gazeline.procedures.settling import AROUND_BLINK_S, Settling
+from gazeline.procedures.settling import OpenFrames, Settling
 from gazeline.tracker import Tracked, TrackedFace
 
 ATTEMPTS = 3
@@ -120,13 +120,13 @@ def position(eye: Eye, stage: Stage = NO_STAGE, least_s: float = 0.0) -> Step[Tr
             continue
         now_s, problem = clock.tick(tracked), positioning.problem(tracked, eye)
         seen = tracked if tracked.faces else None
-        # A blink is no reason to start waiting again.
-        blinking = problem == positioning.EYES_HIDDEN and scene.progress > 0 and now_s - good_s < BLINK_S
+        # A blink or a dark frame is no reason to start waiting again.
+        lapse = (problem == positioning.EYES_HIDDEN or not seen) and scene.progress > 0 and now_s - good_s < BLINK_S
         if problem is None:
             good_s = now_s
             progress = (now_s - problem_s) / max(WELL_PLACED_S, least_s - problem_s)
             scene = Scene("position", "Good. Sit as you usually do.", progress=min(progress, 1))
-        elif not blinking:
+        elif not lapse:
             problem_s, scene = now_s, Scene("position", problem)
         if seen and (scene.progress == 1 or now_s > PATIENCE_S):
             return seen
@@ -187,20 +187,15 @@ class Looking:
 
 def follow(glide: Glide, eye: Eye, stage: Stage = NO_STAGE) -> Step[list[tuple[float, TrackedFace]]]:
     """The faces with open eyes that were seen during the glide, with their times on it; none if the user skips it."""
-    clock, time_s, blink_s = FrameClock(), -SETTING_OFF_S, -np.inf
-    seen: list[tuple[float, TrackedFace]] = []
+    clock, time_s, seen = FrameClock(), -SETTING_OFF_S, OpenFrames[tuple[TrackedFace, ...]](eye)
     while time_s < glide.duration_s:
         text = "Follow the dot with your eyes" if time_s < 0 else ""
         tracked = yield Scene("target", text, glide.at(time_s), max(time_s, 0) / glide.duration_s, stage, glide)
         if tracked is None:
             return []
         time_s = clock.tick(tracked) - SETTING_OFF_S
-        if not tracked.faces or not positioning.eyes_open(tracked.faces[0], eye):
-            blink_s = time_s
-            seen = [each for each in seen if time_s - each[0] > AROUND_BLINK_S]
-        elif time_s > max(blink_s + AROUND_BLINK_S, 0):
-            seen.append((time_s, tracked.faces[0]))
-    return seen
+        seen.add(time_s, tracked, tracked.faces)
+    return [(time_s, faces[0]) for time_s, faces in seen.kept if time_s > 0]
 
 
 def move_head(target_px: tuple[float, float], eye: Eye, stage: Stage = NO_STAGE) -> Step[list[TrackedFace]]:
@@ -212,7 +207,9 @@ def move_head(target_px: tuple[float, float], eye: Eye, stage: Stage = NO_STAGE)
         if tracked is None:
             return []
         now_s = clock.tick(tracked)
-        if not tracked.faces or not positioning.eyes_open(tracked.faces[0], eye):
+        if not tracked.faces:
+            continue
+        if not positioning.eyes_open(tracked.faces[0], eye):
             due_s = max(due_s, now_s + HEAD_SHOT_EVERY_S)
         elif now_s >= due_s:
             faces.append(tracked.faces[0])

@@ -60,3 +60,10 @@ def test_a_monitor_that_is_plugged_in_leaves_the_profile_and_the_check_as_they_a
     qapp.screenAdded.emit(returned.monitor)
     returned.stay(0.2, 1)
     assert (returned.tracked.correction, returned.tracked.needs_check) == (correction, True)
+
+
+def test_a_check_that_is_skipped_does_not_say_that_the_profile_is_someone_elses(returned):
+    returned.stay(1, 1)
+    press(returned.control.dialog, "Space")
+    assert returned.control.dialog is None
+    assert "desk is unchecked" in returned.said[-1]

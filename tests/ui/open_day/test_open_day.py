@@ -156,3 +156,23 @@ def test_a_passing_glance_pops_nothing():
     for step in range(200):
         game.advance(step / 10, 0.1, game.balloons[0].place if step % 10 == 9 else None)
     assert game.score == 0
+
+
+def test_a_poster_does_not_keep_the_turn_of_a_visitor_who_left(start):
+    booth = Booth(start)
+    first = booth.play("seat")
+    booth.play("dots", changed(onlooker=True, clear=False), limit_s=2.5)
+    assert first.over
+
+
+def test_a_visitor_who_only_stares_gets_an_apology_and_no_game(start):
+    booth = Booth(start)
+    booth.sitter.aim = lambda scene, _: (500, 500)
+    assert booth.play("sorry", limit_s=40).act == "sorry"
+
+
+def test_the_sitter_takes_the_place_of_a_video(open_window, numbered_clip, until):
+    window = open_window(numbered_clip)
+    demo = window.calibration.start_demo()
+    until(lambda: demo.visit)
+    assert window.player.demo and demo.visit.rehearsal

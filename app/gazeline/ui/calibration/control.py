@@ -37,6 +37,8 @@ _Shown = TypeVar("_Shown", bound=Canvas)
 
 class CalibrationControl(QObject):
     profile_changed = Signal(str)
+    player_wanted = Signal()
+    """The demo needs a camera, or else the rendered sitter, in place of the source that is open."""
 
     def __init__(self, host: Host, window: QWidget) -> None:
         super().__init__(window)
@@ -126,7 +128,9 @@ class CalibrationControl(QObject):
 
         self._need_no_recording()
         calibrated = self.screen() if self._host.has_camera else None
-        return self._open(OpenDay(self._host, calibrated or self._window.screen()))
+        demo = OpenDay(self._host, calibrated or self._window.screen())
+        demo.player_wanted.connect(self.player_wanted)
+        return self._open(demo)
 
     def collect(self, collection: Collection, screen: QScreen) -> CalibrationDialog:
         def tell(rows: int) -> None:

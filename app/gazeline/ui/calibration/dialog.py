@@ -61,7 +61,7 @@ class CalibrationDialog(Canvas):
         self._silence = QTimer(self, interval=SILENCE_MS)
         self._countdown = QTimer(self, interval=VERDICT_MS, singleShot=True)
         self._repaint.timeout.connect(self._refresh)
-        self._silence.timeout.connect(lambda: self._fail("the camera gives no pictures"))
+        self._silence.timeout.connect(self._give_up)
         self._countdown.timeout.connect(self._decide)
         self._repaint.start()
         self._silence.start()
@@ -164,6 +164,11 @@ class CalibrationDialog(Canvas):
     def _fail(self, reason: str) -> None:
         self.failed.emit(reason)
         self.close()
+
+    def _give_up(self) -> None:
+        """A camera may take long to open, as when the system asks whether to allow it."""
+        if self._host.live.status.state != "opening":
+            self._fail("the camera gives no pictures")
 
     def _redo(self) -> None:
         self._run, self._redone = None, True

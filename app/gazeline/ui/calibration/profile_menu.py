@@ -29,7 +29,7 @@ class ProfileMenu(QMenu):
         for path in (None, *paths):
             entry = action(self, literal(path.stem) if path else "None", partial(self._profiles.switch, path))
             entry.setCheckable(True)
-            entry.setChecked(path == chosen.path is not None if chosen else path is None)
+            entry.setChecked(bool(chosen and chosen.path == path) if path else chosen is None)
             self.addAction(entry)
         self.addSeparator()
         self._offer("&Rename", paths, self._ask_name, "…")

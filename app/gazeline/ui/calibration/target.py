@@ -52,6 +52,7 @@ class TargetView:
     def paint(self, painter: QPainter, area: QRectF, words: str) -> None:
         if (centre := self.centre()) is None or self._scene.target_px is None:
             return
+        words = words.replace("dot", "ladybird") if self._lively else words
         _caption(painter, area, self._on_canvas(*self._scene.target_px), words)
         progress = 0.5 if self._scene.glide else self._scene.progress
         if self._lively:

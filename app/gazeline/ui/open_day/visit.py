@@ -1,5 +1,6 @@
 """One visitor's way through the demo, on the frames' clock. All that is known of them goes with this object."""
 
+import math
 from collections.abc import Generator
 from typing import Literal, TypeVar
 
@@ -68,7 +69,7 @@ class Visit:
         before_s = self._clock.elapsed_s
         now_s = self._clock.tick(tracked)
         self._step_s = min(now_s - before_s, _LONGEST_STEP_S)
-        present = bool(tracked.faces) and self._face_id in (None, tracked.faces[0].observation.face_id)
+        present = self._has_visitor(tracked)
         self._seen_s = now_s if present or self.act in ("invite", "goodbye") else self._seen_s
         self.gaze = self._gaze(tracked) if present else None
         try:
@@ -82,6 +83,12 @@ class Visit:
         """The script holds this object, so without this the pictures would wait for the garbage collector."""
         self.over = True
         self._parts.close()
+
+    def _has_visitor(self, tracked: Tracked) -> bool:
+        if not tracked.faces:
+            return False
+        first = tracked.faces[0].observation
+        return not first.onlooker if self._face_id is None else first.face_id == self._face_id
 
     def _play(self) -> _Part[None]:
         yield from self._invite()
@@ -98,11 +105,11 @@ class Visit:
             yield from self._wait(act)
 
     def _invite(self) -> _Part[None]:
-        empty_s = 0.0
-        while self.act_s < max(SECONDS["invite"], empty_s + ARRIVED_S):
-            tracked = yield
-            if not tracked.faces or tracked.faces[0].observation.onlooker:
-                empty_s = self.act_s
+        arrived_s, seen_s = 0.0, -math.inf
+        while self.act_s < SECONDS["invite"] or seen_s - arrived_s < ARRIVED_S or self.act_s > seen_s:
+            if self._has_visitor((yield)):
+                arrived_s = self.act_s if self.act_s - seen_s > steps.BLINK_S else arrived_s
+                seen_s = self.act_s
 
     def _run(self, act: Act, step: Step[_T]) -> _Part[_T]:
         self.act, self._began_s, run = act, self._clock.elapsed_s, Run(step)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, QTimer
-from PySide6.QtGui import QCloseEvent, QImage, QPainter, QScreen
+from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QImage, QPainter, QScreen, QTransform
 
 from gazeline.sources.clock import now_s
 from gazeline.tracker import Tracked
 from gazeline.ui.calibration.canvas import Canvas
 from gazeline.ui.calibration.painting import LEFT, card, faded, fill, text, write
+from gazeline.ui.calibration.scope import is_sitter
 from gazeline.ui.calibration.seat import paint_seat
 from gazeline.ui.calibration.target import TargetView
 from gazeline.ui.calibration.trail import Trail
@@ -19,10 +20,12 @@ from gazeline.ui.open_day.game import Balloon
 from gazeline.ui.open_day.picture import CREAM, GOLD, INK, at
 from gazeline.ui.open_day.sights import SIGHTS, seconds_on_sights, story
 from gazeline.ui.open_day.visit import SECONDS, Visit
+from gazeline.ui.pictures import to_qimage
 
 TICK_MS = 33
 SILENCE_MS = 5000
 REPLAY_S = 3.5
+SITTER_HEIGHT = 130
 PROMISE = "No picture of you is saved, and you are forgotten when you leave."
 _MOST_AHEAD_S = 0.25
 _DIM = faded(CREAM, 0.7)
@@ -31,6 +34,8 @@ _Backdrop = Callable[[QPainter, QRectF], None]
 
 
 class OpenDay(Canvas):
+    player_wanted = Signal()
+
     def __init__(self, host: Host, screen: QScreen) -> None:
         super().__init__(screen, "Gazeline open-day demo")
         self._host = host
@@ -47,7 +52,18 @@ class OpenDay(Canvas):
         tick.timeout.connect(self.update)
         tick.start()
         host.tracked.connect(self._feed)
-        host.source_changed.connect(self._forget)
+        host.source_changed.connect(self._suit_source)
+
+    def cover(self) -> None:
+        super().cover()
+        self._suit_source()
+
+    def _suit_source(self) -> None:
+        """A file cannot follow the targets, and a paused source shows nobody."""
+        self._forget()
+        live = self._host.live
+        if self.isVisible() and (source := live.source) and (live.paused or not (source.live or is_sitter(source))):
+            self.player_wanted.emit()
 
     def _feed(self, tracked: Tracked) -> None:
         rehearsal = not self._host.has_camera
@@ -104,7 +120,16 @@ class OpenDay(Canvas):
         }
         acts[visit.act](painter, visit, time_s)
         if visit.rehearsal:
-            self._banner(painter, 0.965, "No camera, so a rendered face is playing. Escape ends the demo.", 15)
+            self._paint_sitter(painter)
+
+    def _paint_sitter(self, painter: QPainter) -> None:
+        self._banner(painter, 0.965, "No camera, so this rendered face is playing. Escape ends the demo.", 15)
+        if self._newest:
+            face = to_qimage(self._newest.frame.image)
+            box = QRectF(0, 0, SITTER_HEIGHT * face.width() / face.height(), SITTER_HEIGHT)
+            box.moveBottomRight(self.area.bottomRight() - QPointF(14, 14))
+            card(painter, box.adjusted(-6, -6, 6, 6), faded(INK, 0.8))
+            painter.drawImage(box, face.transformed(QTransform.fromScale(-1, 1)))
 
     def _backdrop(self, draw: _Backdrop) -> QImage:
         """Drawn once for each size, since gradients over a whole screen are slow."""
@@ -157,7 +182,7 @@ class OpenDay(Canvas):
 
     def _paint_dots(self, painter: QPainter, visit: Visit, time_s: float) -> None:
         stage = visit.scene.stage
-        self._target.paint(painter, self.area, visit.scene.text.replace("dot", "ladybird"))
+        self._target.paint(painter, self.area, visit.scene.text)
         fill(painter, QRectF(0, 0, self.area.width(), 6), (stage.item + visit.scene.progress) / stage.items, GOLD)
         self.describe("Follow the ladybird with your eyes")
 

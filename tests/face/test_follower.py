@@ -1,7 +1,9 @@
+from itertools import groupby
+
 import cv2
 import numpy as np
 import pytest
-from tests.face.scenes import eyes_px, film, first_image, ids, scene
+from tests.face.scenes import averaged_head, eyes_px, film, first_image, ids, scene
 
 from gazeline.errors import GazelineError
 from gazeline.face.follower import FaceFollower
@@ -55,9 +57,10 @@ def test_people_who_cross_keep_their_ids(woman, man, max_faces, back_px):
     assert len(frames[-1][1]) == max_faces
 
 
-def test_the_main_person_keeps_their_id_when_someone_walks_past_in_front(woman, man):
+@pytest.mark.parametrize("passer_by", ["m_african", "f_easian"])
+def test_the_main_person_keeps_their_id_when_someone_walks_past_in_front(data, woman, passer_by):
     def image_at(time_s):
-        return scene((woman, 320, 240, 160), (man, -250 + 450 * time_s, 240, 185))
+        return scene((woman, 320, 240, 160), (averaged_head(data, passer_by), -250 + 450 * time_s, 240, 185))
 
     frames = film(FaceFollower(), image_at, 2.5)
     assert all(
@@ -112,6 +115,27 @@ def test_a_user_who_sits_down_before_a_poster_becomes_the_user(woman, man):
 
     (face,) = film(FaceFollower(), image_at, 2.4)[-1][1]
     assert (face.face_id, face.onlooker) == (1, False)
+
+
+def test_someone_far_away_has_an_empty_seat_once_they_move_and_yields_it_to_a_sitter(woman, man):
+    def image_at(time_s):
+        return scene((man, 480 + 20 * min(time_s, 1), 200, 60), *[(woman, 200, 260, 170)] * (time_s > 1.5))
+
+    frames = film(FaceFollower(), image_at, 2.2)
+    states = [(faces[0].face_id, faces[0].onlooker) for _, faces in frames]
+    assert frames[0][1][0].origin_mm[2] > 1300
+    assert [state for state, _ in groupby(states)] == [(0, True), (0, False), (1, False)]
+
+
+@pytest.mark.parametrize(("first_moves_px", "user"), [(0, 1), (20, 0)], ids=["portrait", "person"])
+def test_a_near_face_that_never_moves_yields_to_a_person_after_half_a_minute(woman, man, first_moves_px, user):
+    follower = FaceFollower()
+    for time_s in range(36):
+        first = man, 480 + first_moves_px * (time_s > 1), 200, 110
+        image = scene(first, *[(woman, 170 + 30 * (time_s > 30), 260, 170)] * (time_s > 25))
+        (face,) = follower.observe(Frame.from_image(image, float(time_s)))
+        assert time_s > 29 or face.face_id == 0
+    assert (face.face_id, face.onlooker) == (user, False)
 
 
 def test_a_hand_or_a_lamp_does_not_change_the_id(woman):

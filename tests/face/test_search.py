@@ -1,7 +1,9 @@
+from unittest.mock import Mock
+
 import cv2
 import numpy as np
 import pytest
-from tests.face.scenes import eyes_px, film, first_image, scene, still
+from tests.face.scenes import RATE_HZ, eyes_px, film, first_image, scene, still
 
 from gazeline.face.follower import FaceFollower
 from gazeline.geometry.angles import head_angles_rad
@@ -45,13 +47,29 @@ def test_furniture_and_clothes_are_no_faces(data):
     assert still(cv2.imread(str(data / "footage" / "group.jpg"))[470:], 4) == []
 
 
-def test_an_unchanged_empty_room_is_searched_less_than_a_changing_one(monkeypatch):
-    def searches(image_at):
-        follower, calls = FaceFollower(), []
-        monkeypatch.setattr(follower._search, "extended", lambda *_: calls.append(1) or [])
-        film(follower, image_at, 3)
-        return len(calls)
+def searches(image_at, seconds=3):
+    follower = FaceFollower()
+    follower._search.extended = extended = Mock(wraps=follower._search.extended)
+    film(follower, image_at, seconds)
+    return extended.call_count
 
+
+def test_a_seated_user_is_seldom_searched_around(woman):
+    image = scene((woman, 320, 240, 160))
+    assert searches(lambda _: image, 4) == 3
+
+
+@pytest.mark.parametrize(("rows", "most"), [(60, 9), (480, 15)], ids=["a passer-by", "a pan"])
+def test_lasting_motion_with_no_face_is_not_searched_at_every_frame(rows, most):
+    def image_at(time_s):
+        image = scene()
+        image[:rows] = round(time_s * RATE_HZ) % 3 * 90
+        return image
+
+    assert searches(image_at) <= most
+
+
+def test_an_unchanged_empty_room_is_searched_less_than_a_changing_one():
     assert searches(lambda _: scene()) == 2
     assert searches(lambda time_s: scene() + np.uint8(30 * time_s)) == 8
 

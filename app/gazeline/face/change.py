@@ -19,30 +19,32 @@ class ChangeDetector:
 
     def __init__(self) -> None:
         self._recent: deque[np.ndarray] = deque(maxlen=3)
-        self._cells_per_px, self._abrupt = np.ones(2), np.zeros(0, bool)
+        self._size_px, self._abrupt = (1, 1), np.zeros(0, bool)
+        self.abrupt_share = 0.0
+        """How much of the picture is unlike both of the two frames before."""
         self._searched: np.ndarray = np.empty(0)
         self._searched_s = -math.inf
 
     def add(self, image: np.ndarray) -> None:
         self._recent.appendleft(_cells(image, 3))
-        self._cells_per_px = np.divide(_CELLS, image.shape[1::-1])
+        self._size_px = image.shape[1], image.shape[0]
         self._abrupt = self._differing(-1) & self._differing(min(len(self._recent) - 1, 1))
+        self.abrupt_share = _share(self._abrupt)
 
     @property
     def unlit(self) -> bool:
         """An infrared camera lights every other frame, and this is one of the rest."""
         if len(self._recent) < 3 or self._recent[0].mean() >= _UNLIT_SHARE * self._recent[1].mean():
             return False
-        return self._differing(2).mean() < _STEADY_SHARE
+        return _share(self._differing(2)) < _STEADY_SHARE
 
-    def abrupt_share(self, box_px: np.ndarray | None = None) -> float:
-        """How much of the picture, or of a box in it, is unlike both of the two frames before."""
-        if not (differing := self._abrupt).any():
+    def abrupt_share_of(self, box_px: list[float]) -> float:
+        """How much of a box in the picture is unlike both of the two frames before."""
+        if not self.abrupt_share:
             return 0.0
-        if box_px is not None:
-            (left, top), (right, bottom) = (box_px.reshape(2, 2) * self._cells_per_px).clip(0).astype(int)
-            differing = differing[top : bottom + 1, left : right + 1]
-        return float(differing.mean()) if differing.size else 0.0
+        sides = zip(box_px, _CELLS * 2, self._size_px * 2, strict=True)
+        left, top, right, bottom = [max(int(px * cells / size_px), 0) for px, cells, size_px in sides]
+        return _share(self._abrupt[top : bottom + 1, left : right + 1])
 
     def changed_since_search(self, image: np.ndarray, time_s: float) -> bool:
         """Whether the picture differs from the last one for which this was True, or that one is too old."""
@@ -59,6 +61,10 @@ class ChangeDetector:
     def _differing(self, frames_ago: int) -> np.ndarray:
         change = cv2.absdiff(self._recent[0], self._recent[frames_ago])
         return cv2.cvtColor(change, cv2.COLOR_BGR2GRAY) > _ABRUPT_GREY_LEVELS
+
+
+def _share(chosen: np.ndarray) -> float:
+    return int(np.count_nonzero(chosen)) / max(chosen.size, 1)
 
 
 def _cells(image: np.ndarray, samples: int) -> np.ndarray:

@@ -31,6 +31,7 @@ class DepthCorrector:
     def __init__(self) -> None:
         self._size = 1.0
         self._turn_rad = np.zeros(3)
+        self._turn: np.ndarray = np.eye(3)
         self._time_s: float | None = None
         self._trust = 1.0
 
@@ -50,7 +51,8 @@ class DepthCorrector:
             size += self._trust * (measured[0] - size)
             self._size += share * (size - self._size)
             self._turn_rad += share * self._trust * (measured[1] - self._turn_rad)
-        return fit.eyes_mm * size, cv2.Rodrigues(self._turn_rad)[0] @ fit.head_to_camera
+            self._turn = cv2.Rodrigues(self._turn_rad)[0]
+        return fit.eyes_mm * size, self._turn @ fit.head_to_camera
 
 
 def _measure(depth_mm: np.ndarray, fit: MeshFit) -> tuple[float, np.ndarray] | None:

@@ -9,5 +9,5 @@ _MOST_GAIN = 12
 
 def brightened(picture: np.ndarray, subject: np.ndarray) -> np.ndarray:
     """The picture, made brighter if `subject`, a part of it, is dark."""
-    gain = min(_ENOUGH / (np.mean(cv2.mean(subject[::8])[:3]) + 1), _MOST_GAIN)
-    return cv2.convertScaleAbs(picture, alpha=float(gain)) if gain > 1 else picture
+    gain = min(_ENOUGH / (sum(cv2.mean(subject[::8])[:3]) / 3 + 1), _MOST_GAIN)
+    return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1 else picture

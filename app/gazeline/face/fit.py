@@ -19,7 +19,8 @@ RELIEF = 1.2
 _CLEAR_PRESENCE, _CLEAR_MISFIT_MM = 0.99, 9.0
 _SAME_FACE_APART, _SAME_HEAD_SHARE = 0.2, 0.4
 _LASH_LINE_MM = 1.0
-_CORNERS_TO_EYES = np.array([[0.5, 0.5, 0, 0], [0, 0, 0.5, 0.5]])
+_POINTS_TO_EYES = np.zeros((2, len(canonical.POINTS_MM)))
+_POINTS_TO_EYES[[0, 0, 1, 1], landmarks.EYE_CORNERS] = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class MeshFit:
     """A face as colour alone shows it. Lengths take it to be of average size."""
 
     sighting: Sighting
+    """The network's last look at the face."""
     landmarks_px: np.ndarray
     points_mm: np.ndarray
     eyes_mm: np.ndarray
@@ -49,8 +51,8 @@ class MeshFit:
     clear: bool
     """The network is sure of a face, and both eyes are in the picture."""
     next_view: FaceView
-    carried_from: tuple[Sighting, int] | None = None
-    """If optical flow made this fit: the network's last answer, and how many frames ago that was."""
+    carried_frames: int = 0
+    """For how many frames optical flow has moved the sighting's points."""
     side_on: bool = False
     """It is in profile, and its points are the average face's, laid over the detector's five."""
 
@@ -65,12 +67,12 @@ class MeshFit:
     @cached_property
     def turn_deg(self) -> float:
         """How far the nose points past the camera, positive to the view's right."""
-        x, _, z = self.sighting.view.camera_to_view @ self.head_to_camera[:, 2]
+        x, _, z = (self.sighting.view.camera_to_view @ self.head_to_camera[:, 2]).tolist()
         return math.degrees(math.atan2(-x, z))
 
     @cached_property
     def lid_gaps_mm(self) -> np.ndarray:
-        gaps_mm = self.points_mm[landmarks.LOWER_LIDS] - self.points_mm[landmarks.UPPER_LIDS]
+        gaps_mm = self.points_mm.take(landmarks.LOWER_LIDS, 0) - self.points_mm.take(landmarks.UPPER_LIDS, 0)
         return np.maximum(gaps_mm @ self.sighting.view.camera_to_view[1], _LASH_LINE_MM)
 
     @cached_property
@@ -84,22 +86,26 @@ class MeshFit:
         return bool(shared_px.clip(0).prod() > _SAME_HEAD_SHARE * smaller)
 
 
-def posed(sighting: Sighting, frame: Frame, warp: Warp) -> MeshFit:
-    view, flat_px = sighting.view, sighting.points_px[:, :2].astype(float)
+def posed(
+    sighting: Sighting, frame: Frame, warp: Warp, carried_px: np.ndarray | None = None, carried_frames: int = 0
+) -> MeshFit:
+    """The fit of a sighting's points, or of `carried_px`: where optical flow has taken them since."""
+    view, points_px = sighting.view, sighting.points_px.astype(float) if carried_px is None else carried_px
+    flat_px = points_px[:, :2].copy()
     # Putting each point on its ray, at the depth that the network gives, undoes the perspective.
-    depths = 1 + sighting.points_px[:, 2].astype(float) * (RELIEF / view.focal_px)
-    rays = (flat_px - MIDDLE_PX) @ view.camera_to_view[:2] + view.focal_px * view.camera_to_view[2]
-    points = rays * depths[:, None]
+    rays = points_px.T - MIDDLE_PX
+    rays[2] = view.focal_px
+    points = (rays * (1 + points_px[:, 2] * (RELIEF / view.focal_px))).T @ view.camera_to_view
     px_per_mm, head_to_camera, origin = fit_similarity(canonical.POINTS_MM, points, canonical.RIGIDITY)
     points_mm, average_mm = points / px_per_mm, canonical.POINTS_MM @ head_to_camera.T + origin / px_per_mm
     misfit_mm = math.sqrt((canonical.RIGIDITY @ np.square(points_mm - average_mm)).sum())
     # The eyes lie on their own rays, but take their distance from the whole face, which is steadier.
-    eyes_mm, average_eyes_mm = (_CORNERS_TO_EYES @ each[landmarks.EYE_CORNERS] for each in (points_mm, average_mm))
+    eyes_mm, average_eyes_mm = (_POINTS_TO_EYES @ each for each in (points_mm, average_mm))
     eyes_mm *= (np.vecdot(eyes_mm, average_eyes_mm) / np.vecdot(eyes_mm, eyes_mm))[:, None]
 
     landmarks_px = warp.to_image_px(flat_px)
     height_px, width_px = frame.image.shape[:2]
-    inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px[landmarks.EYE_REGION].tolist()]
+    inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px.take(landmarks.EYE_REGION, 0).tolist()]
     return MeshFit(
         sighting=sighting,
         landmarks_px=landmarks_px,
@@ -110,6 +116,7 @@ def posed(sighting: Sighting, frame: Frame, warp: Warp) -> MeshFit:
         in_frame=any(inside[: len(landmarks.EYE_CORNERS)]),
         clear=all(inside) and sighting.presence > _CLEAR_PRESENCE and misfit_mm < _CLEAR_MISFIT_MM,
         next_view=view.reframed(flat_px),
+        carried_frames=carried_frames,
     )
 
 

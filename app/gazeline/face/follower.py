@@ -12,19 +12,18 @@ from gazeline.face.fit import MeshFit
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.observation import Observation, observe
 from gazeline.face.people import People
+from gazeline.face.schedule import SearchSchedule
 from gazeline.face.search import FaceSearch
 from gazeline.face.seat import REACH_MM
-from gazeline.face.track import MEMORY_S, FaceTrack
+from gazeline.face.track import FaceTrack
 from gazeline.sources.frame import Frame
 
 MOST_FACES = 32
 
-_SEARCH_EVERY_S = 0.35
 _BLUR_S, _FLICKER_FRAMES = 0.15, 2
-_LATE_FRAME = 1.5
-_ARRIVAL_SHARE, _CUT_SHARE, _APPEARED_SHARE = 0.008, 0.2, 0.4
-"""How much changes from one frame to the next: of a picture in which a face may have come, of one that was cut
-to, and of a face that was not there before."""
+_CUT_SHARE, _APPEARED_SHARE = 0.2, 0.4
+"""How much changes from one frame to the next: of a picture that was cut to, and of a face that was not there."""
+_JOSTLED_SHARE = 0.1
 _BYSTANDERS_EVERY_S = 1.0
 
 
@@ -51,8 +50,8 @@ class FaceFollower:
 
     def reset(self) -> None:
         """Forget everyone."""
-        self._people, self._change = People(), ChangeDetector()
-        self._time_s = self._searched_s = -math.inf
+        self._people, self._change, self._schedule = People(), ChangeDetector(), SearchSchedule()
+        self._time_s = -math.inf
         self.confirmed_id: int | None = None
         """A face that has shown that it is at the screen. It takes the seat, unless someone else holds that."""
 
@@ -62,27 +61,20 @@ class FaceFollower:
         if frame.time_s is None or time_s < self._time_s:
             self.reset()
         step_s, self._time_s = time_s - self._time_s, math.inf if frame.time_s is None else time_s
-        people, change, count = self._people, self._change, self.max_faces
+        people, count = self._people, self.max_faces
         people.forget(time_s)
-        change.add(frame.image)
+        self._change.add(frame.image)
 
-        followed, due = people.first(count, time_s), self._search_is_due(time_s, step_s)
+        followed = people.first(count, time_s)
+        jostled = any(self._is_jostled(person.fit) for person in followed)
+        due = self._schedule.is_due(people, time_s, step_s, calm=count == 1 and not jostled)
+        replaced = [person for person in people.everyone if self._is_new(person.fit)]
         sought = [
             person
             for person in people.everyone
-            if _is_sought(person, person in followed, due, time_s) or (person.visible and self._is_new(person.fit))
+            if _is_sought(person, jostled or person in followed, due, time_s) or (person.visible and person in replaced)
         ]
-        fits = self._search.followed(frame, [person.fit for person in sought])
-        lost = len(fits) < sum(person.visible for person in sought)
-        abrupt = change.abrupt_share()
-        cut = abrupt > _CUT_SHARE or any(self._is_new(person.fit) for person in sought)
-        if (due or lost or cut or (not fits and abrupt > _ARRIVAL_SHARE)) and not change.unlit:
-            self._searched_s = time_s
-            others = [person.fit for person in people.everyone if person.visible and person not in sought]
-            if fits or lost or change.changed_since_search(frame.image, time_s):
-                # An onlooker who is followed meanwhile must not hide the user's return, however near they are.
-                wanted = count + bool(fits and people.seat.awaited)
-                fits = self._search.extended(frame, fits, wanted, others, cut)
+        fits = self._find(frame, sought, due, cut=any(person in replaced for person in sought))
         people.update(fits, sought, time_s, appeared=[fit for fit in fits if self._is_new(fit)])
         people.assign_seat(time_s, self.reach_mm, self.confirmed_id)
         return [
@@ -91,14 +83,34 @@ class FaceFollower:
             if person.visible and person.seen_s == time_s
         ]
 
-    def _search_is_due(self, time_s: float, step_s: float) -> bool:
-        """Now and then, and as a last look for someone who is about to be forgotten."""
-        away_s = (time_s - person.seen_s for person in self._people.everyone if not person.visible)
-        return time_s - self._searched_s >= _SEARCH_EVERY_S or max(away_s, default=0) + _LATE_FRAME * step_s > MEMORY_S
+    def _find(self, frame: Frame, sought: list[FaceTrack], due: bool, cut: bool) -> list[MeshFit]:
+        """The faces of the `sought`, and those that a search adds if one is called for."""
+        people, change, time_s = self._people, self._change, frame.time_s or 0.0
+        fits = self._search.followed(frame, [person.fit for person in sought])
+        lost = len(fits) < sum(person.visible for person in sought)
+        cut = cut or change.abrupt_share > _CUT_SHARE
+        if not (fits or lost):
+            arrival = self._schedule.is_arrival(change.abrupt_share, expected=cut or bool(people.everyone))
+            due, cut = due or arrival, cut and arrival
+        if not (due or lost or cut) or change.unlit:
+            return fits
+        if fits or lost or change.changed_since_search(frame.image, time_s):
+            others = [person.fit for person in people.everyone if person.visible and person not in sought]
+            # An onlooker who is followed meanwhile must not hide the user's return, however near they are.
+            wanted = self.max_faces + bool(fits and people.seat.awaited)
+            fits = self._search.extended(frame, fits, wanted, others, cut)
+        self._schedule.searched(time_s, change.abrupt_share, found=bool(fits or lost))
+        return fits
+
+    def _is_jostled(self, fit: MeshFit) -> bool:
+        """Whether something moves beside this face. If it is another, both must be followed before they cross."""
+        left, top, right, bottom = fit.box_px.tolist()
+        beside_px = [2 * left - right, top, left, bottom], [right, top, 2 * right - left, bottom]
+        return any(self._change.abrupt_share_of(box_px) > _JOSTLED_SHARE for box_px in beside_px)
 
     def _is_new(self, fit: MeshFit) -> bool:
         """Whether the picture has just changed where this face is, by more than a head's movement does."""
-        return self._change.abrupt_share(fit.box_px) > _APPEARED_SHARE
+        return self._change.abrupt_share_of(fit.box_px.tolist()) > _APPEARED_SHARE
 
 
 def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -> bool:
@@ -106,7 +118,7 @@ def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -
     unseen_s = time_s - person.seen_s
     if not person.visible:
         return search or unseen_s < _BLUR_S or person.misses < _FLICKER_FRAMES
-    return followed or person.nearer_since_s is not None or (search and unseen_s > _BYSTANDERS_EVERY_S)
+    return followed or person.nearer_since_s is not None or unseen_s > _BYSTANDERS_EVERY_S
 
 
 def _observation(frame: Frame, person: FaceTrack, onlooker: bool) -> Observation:

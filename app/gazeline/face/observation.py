@@ -52,7 +52,7 @@ def observe(
     landmarks_px: np.ndarray | None = None,
 ) -> Observation:
     """Normalise a face whose place in the frame is known."""
-    view = Normalisation.facing(frame.camera, eyes_mm.mean(0), head_to_camera)
+    view = Normalisation.facing(frame.camera, (eyes_mm[0] + eyes_mm[1]) / 2, head_to_camera)
     return Observation(
         face_id=face_id,
         time_s=frame.time_s,

@@ -63,13 +63,16 @@ class People:
 
     def _identify(self, fits: Sequence[MeshFit], time_s: float) -> list[MeshFit]:
         """Give each face to its person, best match first, and return the faces of nobody known."""
-        strangers = {fit: Appearance.of(fit) for fit in fits}
+        carried = {fit.sighting: fit for fit in fits if fit.carried_frames}
+        matched = {person for person in self.everyone if person.fit.sighting in carried}
+        for person in matched:
+            person.see(carried.pop(person.fit.sighting), None, time_s)
+        strangers = {fit: Appearance.of(fit) for fit in fits if not fit.carried_frames}
         pairs = [
             (*person.cost(fit, appearance, time_s), person, fit)
             for person in self.everyone
             for fit, appearance in strangers.items()
         ]
-        matched = set()
         for _, possible, person, fit in sorted(pairs, key=lambda pair: pair[0]):
             if possible and fit in strangers and person not in matched:
                 person.see(fit, strangers.pop(fit), time_s)

@@ -19,7 +19,6 @@ from gazeline.geometry.warp import Warp
 VIEW_PX = 192
 MIDDLE_PX = (VIEW_PX - 1) / 2
 
-_FACE_PX = slice(VIEW_PX // 4, VIEW_PX * 3 // 4)
 _MARGIN = 1.5
 """The view's width over the face's, as the mesh was trained."""
 
@@ -47,7 +46,7 @@ class FaceView:
 
     @classmethod
     def _framing(cls, camera_to_view: np.ndarray, flat: np.ndarray) -> Self:
-        across_x, across_y = flat[landmarks.EYE_CORNERS[3]] - flat[landmarks.EYE_CORNERS[0]]
+        across_x, across_y = (flat[landmarks.EYE_CORNERS[3]] - flat[landmarks.EYE_CORNERS[0]]).tolist()
         left, top, right, bottom = bounds(flat)
         centre, across = np.array([[left + right, top + bottom, 2], [across_x, across_y, 0]]) @ camera_to_view
         return cls(facing_rotation(centre, across), VIEW_PX / (_MARGIN * max(right - left, bottom - top)))
@@ -67,7 +66,8 @@ class FaceView:
 
 def picture_of(image: np.ndarray, warp: Warp) -> np.ndarray:
     picture = warp.picture(image)
-    return brightened(picture, picture[_FACE_PX, _FACE_PX])
+    face = slice(len(picture) // 2 - VIEW_PX // 4, len(picture) // 2 + VIEW_PX // 4)
+    return brightened(picture, picture[face, face])
 
 
 def bounds(points: np.ndarray) -> list[float]:

@@ -4,13 +4,13 @@ A virtual camera turns to face the eyes, cancels head roll and stands at a fixed
 between the two cameras, never scaled. Profiles store crops, so these constants are part of their format.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import cv2
 import numpy as np
 
-from gazeline.geometry.angles import unit
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.warp import Warp
 
@@ -23,10 +23,15 @@ _CORNERS_PX = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * CROP_SIZE_PX - 0.5
 
 def facing_rotation(point_mm: np.ndarray, across: np.ndarray) -> np.ndarray:
     """From camera axes to those of a camera turned to face a point, with the direction `across` level in it."""
-    forward = unit(point_mm)
-    right = unit(across - forward * (forward @ across))
-    (a, b, c), (x, y, z) = forward.tolist(), right.tolist()
-    return np.array([[x, y, z], [b * z - c * y, c * x - a * z, a * y - b * x], [a, b, c]])  # np.cross is slow
+    forward = point_mm.tolist()
+    down = _cross(forward, across.tolist())
+    rows = _cross(down, forward), down, forward
+    return np.array(rows) / [[math.hypot(*row)] for row in rows]
+
+
+def _cross(one: list[float], other: list[float]) -> list[float]:
+    (a, b, c), (x, y, z) = one, other
+    return [b * z - c * y, c * x - a * z, a * y - b * x]  # np.cross is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +43,8 @@ class Normalisation:
 
     @classmethod
     def facing(cls, camera: Camera, origin_mm: np.ndarray, head_to_camera: np.ndarray) -> Self:
-        to_crop, distance_mm = facing_rotation(origin_mm, head_to_camera[:, 0]), float(np.linalg.norm(origin_mm))
-        warp = Warp(camera, to_crop, CROP_PX_PER_MM * distance_mm, tuple(CROP_ORIGIN_PX), CROP_SIZE_PX)
+        to_crop, distance_mm = facing_rotation(origin_mm, head_to_camera[:, 0]), math.hypot(*origin_mm.tolist())
+        warp = Warp(camera, to_crop, CROP_PX_PER_MM * distance_mm, tuple(CROP_ORIGIN_PX.tolist()), CROP_SIZE_PX)
         return cls(to_crop, warp, distance_mm)
 
     def to_crop_px(self, points_px: np.ndarray) -> np.ndarray:
@@ -49,7 +54,7 @@ class Normalisation:
     def crop(self, image: np.ndarray) -> np.ndarray:
         """The virtual camera's picture. A large face is averaged down first, so that it does not alias."""
         outline = self.warp.to_image_px(_CORNERS_PX)
-        shrink = int(np.linalg.norm(outline[1] - outline[0]) / CROP_SIZE_PX[0] + 0.4)
+        shrink = int(math.dist(*outline[:2].tolist()) / CROP_SIZE_PX[0] + 0.4)
         if shrink > 1:
             left, top = np.maximum(outline.min(0).astype(int) - shrink, 0)
             right, bottom = np.minimum(outline.max(0).astype(int) + 2 * shrink, image.shape[1::-1])

@@ -1,5 +1,6 @@
 """Fitting one rigid shape to another."""
 
+import cv2
 import numpy as np
 
 
@@ -9,10 +10,12 @@ def fit_similarity(model: np.ndarray, points: np.ndarray, weights: np.ndarray) -
     Umeyama's (1991) least squares, on (N, 3) arrays, with N weights that sum to one.
     """
     model_centre, centre = weights @ model, weights @ points
-    centred = model - model_centre
-    weighted = centred * weights[:, None]
-    u, spreads, vt = np.linalg.svd(points.T @ weighted)
-    if np.linalg.det(u @ vt) < 0:  # the best fit is a reflection
-        u[:, 2], spreads[2] = -u[:, 2], -spreads[2]
-    rotation, scale = u @ vt, float(spreads.sum() / np.vdot(weighted, centred))
+    centred = model.T.copy() - model_centre[:, None]  # NumPy is several times faster along long rows
+    weighted = centred * weights
+    covariance = (weighted @ points).T
+    _, u, vt = cv2.SVDecomp(covariance)
+    if cv2.determinant(u @ vt) < 0:  # the best fit is a reflection
+        u[:, 2] = -u[:, 2]
+    rotation = u @ vt
+    scale = float(np.vdot(rotation, covariance) / np.vdot(weighted, centred))
     return scale, rotation, centre - scale * rotation @ model_centre

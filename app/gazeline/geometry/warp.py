@@ -34,11 +34,11 @@ class Warp:
 
         With `exact`, as for depth, pixels are never blended, and those outside the image are 0.
         """
-        matrix = self.camera.matrix if from_frame is None else from_frame @ self.camera.matrix
         blend, border = (cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) if exact else (cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
         if self._homography is not None:
-            flags = blend | cv2.WARP_INVERSE_MAP
-            return cv2.warpPerspective(image, matrix @ self._to_rays, self.size_px, flags=flags, borderMode=border)
+            to_image = self._homography if from_frame is None else from_frame @ self._homography
+            return cv2.warpPerspective(image, to_image, self.size_px, None, blend | cv2.WARP_INVERSE_MAP, border)
+        matrix = self.camera.matrix if from_frame is None else from_frame @ self.camera.matrix
         from_rays = np.linalg.inv(self._to_rays)
         maps = cv2.initUndistortRectifyMap(
             matrix, self.camera.distortion, from_rays, np.eye(3), self.size_px, cv2.CV_32FC1
@@ -48,9 +48,9 @@ class Warp:
     @cached_property
     def _homography(self) -> np.ndarray | None:
         """The whole map, where the lens has no distortion."""
-        return None if self.camera.distortion.any() else self.camera.matrix @ self._to_rays
+        return None if self.camera.distorts else self.camera.matrix @ self._to_rays
 
     @cached_property
     def _to_rays(self) -> np.ndarray:
         (x_px, y_px), focal_px = self.centre_px, self.focal_px
-        return self.camera_to_view.T @ np.array([[1, 0, -x_px], [0, 1, -y_px], [0, 0, focal_px]]) / focal_px
+        return self.camera_to_view.T @ np.array([[1.0, 0.0, -x_px], [0.0, 1.0, -y_px], [0.0, 0.0, focal_px]]) / focal_px

@@ -20,7 +20,7 @@ WORDS_PER_MINUTE = (120, 160, 220, 300)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=20)
-    seeds = range(7000, 7000 + parser.parse_args().people)
+    seeds = range(9000, 9000 + parser.parse_args().people)
     for mode, click, rate_hz, width_px in WAYS:
         hits, seconds = trials(seeds, mode, width_px, click=click, rate_hz=rate_hz)
         print(f"{mode}, {click}, {rate_hz} Hz, {width_px} px: {hits.mean():.1%} hit, median {np.median(seconds):.2f} s")

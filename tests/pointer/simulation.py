@@ -2,7 +2,7 @@
 
 They know only what is on the screen, and see it late. They do not know the tracker's error, nor exactly how far
 their head moves the pointer. The head's noise is what `track` gives on real footage: about 0.3° a frame around a
-half-second curve.
+half-second curve. So are the blinks: unsure while the lids fall, and a blink until they are up again.
 """
 
 import math
@@ -22,6 +22,7 @@ PX_PER_DEG = MONITOR.px_per_deg
 BIAS_DEG, JITTER_DEG, HEAD_JITTER_DEG = 3.0, 1.5, 0.3
 """The jitters are on each axis."""
 CAMERA_LAG_S, REACTION_S = 0.07, 0.22
+FALLING_S, REOPENING_S = 0.08, 0.25
 PRACTICE = {"both": ([20, 120], [15, 19]), "head": ([20, 120, 600], [18, 36, 47])}
 """A practised user's feel for it: for ways of so many pixels, about so many pixels to a degree."""
 
@@ -92,6 +93,7 @@ class Person:
         self._wander, self._sway = Drift(rng, 0.3, 1.0, rate_hz), Drift(rng, 0.15, 2.0, rate_hz)
         self._head_jitter = Drift(rng, HEAD_JITTER_DEG, 0.03, rate_hz)
         self._blink_s, self._blink_lasts_s = rng.uniform(0, 4), 0.2
+        self._looked_down_s, self._reopened = -math.inf, False
         self._in_camera = deque(maxlen=round(CAMERA_LAG_S * rate_hz) + 1)
         self._seen = deque([(np.array(self.mouse.at_px), self.pointer.feedback)], round(REACTION_S * rate_hz) + 1)
         self.magnified = 0
@@ -124,9 +126,13 @@ class Person:
         return until()
 
     def shut_eyes(self, seconds, status="blink"):
-        self.status = status
-        self.wait(seconds)
-        self.status = None
+        if status == "blink":
+            self._blink_s, self._blink_lasts_s = self.time_s + FALLING_S, seconds
+            self.wait(FALLING_S + seconds + REOPENING_S)
+        else:
+            self.status = status
+            self.wait(seconds)
+            self.status = None
         self.wait(0.2)
 
     def turn_head(self, by_deg, seconds):
@@ -141,6 +147,8 @@ class Person:
             self.turn_head(due_deg - self.head_goal_deg, self.rng.uniform(0.35, 0.6))
         if math.dist(point_px, self.eyes_px) > 8 * PX_PER_DEG:
             self.wait(0.05)
+            if point_px[1] - self.eyes_px[1] > 8 * PX_PER_DEG:
+                self._looked_down_s = self.time_s
             self.eyes_px = self.eyes_px + (point_px - self.eyes_px) * self.rng.uniform(0.87, 1)
             self.wait(0.15)
         self.eyes_px = point_px
@@ -232,21 +240,30 @@ class Person:
         shares = ((min((self.time_s - start_s) / seconds, 1), by_deg) for start_s, seconds, by_deg in self._turns)
         return self._head_deg + sum(by * t**3 * (10 - 15 * t + 6 * t * t) for t, by in shares) + self._sway()
 
+    def _lids(self):
+        """The status, and how open the eyes are."""
+        rng, blinked_s = self.rng, self.time_s - self._blink_s
+        self._reopened = blinked_s > self._blink_lasts_s + REOPENING_S
+        if self._reopened:
+            self._blink_s, self._blink_lasts_s = self.time_s + 0.3 + rng.exponential(3), rng.uniform(0.1, 0.35)
+        elif blinked_s >= 0:
+            return "blink", 0.1 if blinked_s < self._blink_lasts_s else 0.7
+        falling = -FALLING_S < blinked_s < 0 or self.time_s - self._looked_down_s < FALLING_S
+        return ("unsure", 0.6) if falling or rng.random() < 0.05 else ("ok", 1.0)
+
     def _sample(self):
         rng, head_deg = self.rng, self._head_now_deg()
-        blinked_s = self.time_s - self._blink_s
-        if blinked_s > self._blink_lasts_s + 0.1:
-            self._blink_s, self._blink_lasts_s = self.time_s + 0.3 + rng.exponential(3), rng.uniform(0.1, 0.35)
-        status = "blink" if 0 <= blinked_s < self._blink_lasts_s else "unsure" if blinked_s > 0 else "ok"
-        status = self.status or ("unsure" if rng.random() < 0.05 else status)
+        status, openness = self._lids()
+        if self.status:
+            status, openness = self.status, 0.1
         if status == "no_face":
             return GazeSample(frame=0, time_s=self.time_s)
         # The bias has another direction in each part of the screen, and a turn of the head adds to it.
         way_rad = self._bias_rad + self._twist @ (self.eyes_px / MONITOR.centre_px - 1)
         error_deg = BIAS_DEG * np.array([math.cos(way_rad), math.sin(way_rad)]) + 0.07 * head_deg
         error_deg += self._wander() + rng.normal(0, JITTER_DEG, 2)
-        if -1 / self.rate_hz < blinked_s < 0:
-            error_deg[1] += 10 * (rng.random() < 0.5)  # a falling lid reads as a look down
+        if self._reopened or status == "unsure":
+            error_deg[1] += 10 * (rng.random() < 0.5)  # a low lid reads as a look down
         x_px, y_px = self.eyes_px + error_deg * PX_PER_DEG
         head_yaw_deg, head_pitch_deg = -(head_deg + self._head_jitter())
         gaze = {"yaw_deg": -x_px / PX_PER_DEG, "pitch_deg": -y_px / PX_PER_DEG}
@@ -259,6 +276,8 @@ class Person:
             status=status,
             head_yaw_deg=head_yaw_deg,
             head_pitch_deg=head_pitch_deg,
+            left_openness=openness,
+            right_openness=openness,
             **({} if status == "blink" else gaze),
         )
 

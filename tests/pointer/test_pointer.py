@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from tests.pointer.simulation import MONITOR, Person, trials
 
+from gazeline.pointer.lids import Lids
 from gazeline.pointer.pointer import LOST_S, YIELD_S
+from gazeline.sample import GazeSample
 
 MODES = ["both", "gaze", "head"]
 HERE_PX, THERE_PX = (500, 400), (1300, 700)
@@ -38,6 +40,20 @@ def test_five_minutes_of_reading_click_nothing(mode):
         person.read(100, words_per_minute)
     assert not person.mouse.events
     assert not person.lessons, "the palette was clicked"
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_reader_who_stops_to_think_and_shifts_in_their_seat_sets_nothing_off(mode):
+    person = Person(1014, mode)
+    for x_px in range(400, 1200, 80):
+        person.look_at((x_px, 500))
+        person.wait(0.25)
+    person.wait(1.5)
+    person.turn_head((4, 0), 0.4)
+    person.wait(3)
+    assert not (person.mouse.events or person.magnified or person.pointer.feedback.ring)
+    person.select(THERE_PX, 40)
+    assert kinds(person) == ["left"], "a look off the line must still click"
 
 
 @pytest.mark.parametrize(("mode", "most"), [("both", 0), ("head", 0), ("gaze", 1)])
@@ -88,6 +104,31 @@ def test_only_a_blink_of_a_deliberate_length_clicks(seconds, clicks):
     person = Person(1005, click="blink")
     person.shut_eyes(seconds)
     assert kinds(person) == ["left"] * clicks
+
+
+@pytest.mark.parametrize(
+    "openness",
+    [
+        [0.1] * 10 + [0.7] * 12,  # One slow blink, as on real footage.
+        [0.1] * 8 + [0.7] * 7 + [0.1] * 8 + [0.7] * 7,
+    ],
+)
+def test_lids_that_reopen_slowly_or_blink_twice_are_no_long_blink(openness):
+    lids = Lids()
+    samples = [GazeSample(frame=0, status="blink", left_openness=each, right_openness=each) for each in openness]
+    samples += [GazeSample(frame=0, status="ok")] * 3
+    assert not any(lids.add(number / 25, sample) for number, sample in enumerate(samples))
+
+
+def test_a_long_blink_acts_where_the_eyes_were_before_they_shut():
+    person = Person(1015, "gaze", "blink")
+    person.look_at(HERE_PX)
+    person.wait(1.5)
+    person.status = "blink"
+    person.wait(1)
+    person.status, person.eyes_px = None, np.array(THERE_PX)
+    assert person.wait(1, lambda: person.seen.magnifier)
+    assert np.linalg.norm(np.subtract(person.seen.magnifier.centre_px, HERE_PX)) < 200
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -73,7 +73,8 @@ def test_placed_clicks_teach_it_too():
     desk.knock()
     knocked_px = desk.error_px()
     for number in range(20):
-        target_px, turn_deg = desk.place(), np.array([0, 14.0])
+        # The chin starts high, or a nod would bow the head so far that this model's shut eyes were only unsure.
+        target_px, turn_deg = desk.place(), np.array([0, 22.0])
         desk.look(target_px, 0.7, turn_deg=turn_deg)
         for _ in range(3):
             turn_deg -= np.subtract(target_px, desk.mouse.at_px) / 20
@@ -82,7 +83,7 @@ def test_placed_clicks_teach_it_too():
         desk.look(gaze_px, 0.5, turn_deg=turn_deg)
         desk.look(gaze_px, 0.9, turn_deg=turn_deg, openness=0)
         desk.look(gaze_px, 0.27, turn_deg=turn_deg)
-    assert 18 <= len(desk.mouse.events) <= 20, "a blink while looking off the screen is no click"
+    assert len(desk.mouse.events) == 20
     assert desk.error_px() < knocked_px / 3
 
 

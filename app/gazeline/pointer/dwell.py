@@ -11,7 +11,7 @@ from gazeline.pointer.steering import HeadSteering, Steering
 
 _NUDGE_DEG, _NUDGE_WITHIN_S, _NUDGE_LASTS_S = 2.1, 1.0, 3.0
 _STILL_DEG, _STILL_JITTERS, _STILL_SHARE = 0.4, 2.0, 0.6
-_PLACING_S, _STARING_S, _HEAD_ALONE_S, _ONE_TURN_S, _AFTER_READING_S = 0.3, 0.7, 1.2, 1.8, 2.4
+_PLACING_S, _STARING_S, _HEAD_ALONE_S, _ONE_TURN_S, _AFTER_READING_S, _IN_TEXT_S = 0.3, 0.7, 1.2, 1.8, 2.4, 5.2
 """How much longer than the countdown the eyes must rest."""
 _TURN_WITH_LOOK_S = 0.5
 _ELSEWHERE_DEG, _ELSEWHERE_S = 2.5, 0.3
@@ -19,6 +19,11 @@ _ELSEWHERE_DEG, _ELSEWHERE_S = 2.5, 0.3
 
 def countdown(left_s: float, dwell_s: float) -> float:
     return min(max(1 - left_s / dwell_s, 0.0), 1.0)
+
+
+def _readers_caution_s(fixation: Fixation) -> float:
+    """A reader who stops to think stays on the line. One who wants to click mostly leaves it."""
+    return _IN_TEXT_S if fixation.along_line else _AFTER_READING_S
 
 
 class HeadDwell:
@@ -56,7 +61,7 @@ class HeadDwell:
 
     def _caution_s(self, fixation: Fixation, placed_s: float) -> float:
         if fixation.after_reading:
-            return _AFTER_READING_S
+            return _readers_caution_s(fixation)
         if not isinstance(self._steering, HeadSteering):
             return _PLACING_S
         # With the head alone, the turn that goes with any look moves the pointer just as a nudge does.
@@ -86,5 +91,11 @@ class GazeDwell:
             if nearest_px < _ELSEWHERE_DEG * self._px_per_deg or fixation.duration_s < _ELSEWHERE_S:
                 return 0.0
             self._spent_px = ()
-        steady_s = self._dwell_s + (_AFTER_READING_S if fixation.after_reading else _STARING_S)
-        return countdown(steady_s - fixation.duration_s, self._dwell_s)
+        return countdown(self._dwell_s + self._caution_s(fixation) - fixation.duration_s, self._dwell_s)
+
+    @staticmethod
+    def _caution_s(fixation: Fixation) -> float:
+        if fixation.after_reading:
+            return _readers_caution_s(fixation)
+        # No nudge confirms a look, so the first step along a line is reason enough to wait.
+        return _AFTER_READING_S if fixation.along_line else _STARING_S

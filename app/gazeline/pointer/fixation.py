@@ -18,10 +18,10 @@ _LEAST_STEP_DEG = 1.5
 _STANDARD_ERRORS = 4.4
 """Noise alone passes this once in some thousand tests."""
 _OUTLIER_JITTERS = 4.0
-_BRIEFEST_S = 0.2
+_BRIEFEST_S, _UNTESTED_S = 0.2, 0.25
 _SUSPECTED_S = 8.0
 """Long enough to bridge a look back or the return to the next line, which undo the evidence."""
-_LONGEST_READING_STEP_DEG = 7.0
+_LONGEST_READING_STEP_DEG, _OFF_LINE_DEG = 7.0, 3.0
 _READING_DEG, _SURELY_READING_DEG, _MOST_READ_DEG, _READING_FADES_S = 3.5, 5.2, 8.0, 6.0
 
 
@@ -30,6 +30,8 @@ class Fixation:
     point_px: np.ndarray
     duration_s: float
     after_reading: bool
+    along_line: bool
+    """The eyes came here as a reader's do: by a short step sideways, or by the sweep back to the next line."""
 
 
 class FixationFinder:
@@ -46,13 +48,8 @@ class FixationFinder:
         self._times_s: list[float] = []
         self._points_px = np.zeros(0, complex)
 
-    def blinked(self) -> None:
-        """A falling lid reads as a look down, so the frame before a blink is dropped."""
-        if len(self._times_s) > 1:
-            self._times_s, self._points_px = self._times_s[:-1], self._points_px[:-1]
-
     def forget_reading(self) -> None:
-        self._read_deg, self._suspected_s = 0.0, -math.inf
+        self._read_deg, self._suspected_s, self._along_line = 0.0, -math.inf, False
 
     def suspect_reading(self) -> None:
         self._suspected_s = self._time_s
@@ -64,8 +61,7 @@ class FixationFinder:
         self._time_s, jitter_px = time_s, self._jitter.measure(point_px)
         times_s = [*self._times_s[-_MOST_FRAMES:], time_s]
         points_px = np.concatenate([self._points_px[-_MOST_FRAMES:], [complex(*point_px)]])
-        # The newest frame is not tested yet: the next may show that it was the start of a blink.
-        if change := self._change(points_px[:-1], jitter_px):
+        if change := self._change(points_px, jitter_px):
             first, step_px = change
             if times_s[first] - self._since_s > _BRIEFEST_S:
                 self._note_step(step_px / self._px_per_deg)
@@ -76,8 +72,13 @@ class FixationFinder:
             mean_px = _median(points_px)
         if abs(self._read_deg) > _SURELY_READING_DEG:
             self.suspect_reading()
-        reading = abs(self._read_deg) > _READING_DEG or 0 <= time_s - self._suspected_s < _SUSPECTED_S
-        return Fixation(np.array([mean_px.real, mean_px.imag]), time_s - self._since_s, reading)
+        # Eyes often move during a blink, so it counts as rest only once enough frames have followed to tell.
+        rested_s = min(time_s, times_s[-_LEAST_FRAMES - 1 :][0] + _UNTESTED_S) - self._since_s
+        return Fixation(np.array([mean_px.real, mean_px.imag]), rested_s, self._reading, self._along_line)
+
+    @property
+    def _reading(self) -> bool:
+        return abs(self._read_deg) > _READING_DEG or 0 <= self._time_s - self._suspected_s < _SUSPECTED_S
 
     def _change(self, points_px: np.ndarray, jitter_px: float) -> tuple[int, complex] | None:
         """The first frame after the eyes moved, and their step."""
@@ -97,7 +98,10 @@ class FixationFinder:
 
     def _note_step(self, step_deg: complex) -> None:
         """Reading is short steps along a line, which add up. A glance at the pointer and back adds up to nothing."""
-        if abs(step_deg.imag) < abs(step_deg.real) < _LONGEST_READING_STEP_DEG:
+        short = abs(step_deg.real) < _LONGEST_READING_STEP_DEG
+        sweep = self._reading and step_deg.real * self._read_deg < 0
+        self._along_line = abs(step_deg.imag) < _OFF_LINE_DEG and (short or sweep)
+        if short and abs(step_deg.imag) < abs(step_deg.real):
             self._read_deg = min(max(self._read_deg + step_deg.real, -_MOST_READ_DEG), _MOST_READ_DEG)
 
 

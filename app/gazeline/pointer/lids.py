@@ -2,15 +2,17 @@
 
 from typing import Literal
 
-from gazeline.sample import Status
+from gazeline.sample import GazeSample
 
 Closure = Literal["click", "rescue"]
 
 CLOSURES_S: dict[Closure, tuple[float, float]] = {"click": (0.7, 2.0), "rescue": (3.0, 6.0)}
 """A natural blink is shorter than any of these, and resting the eyes takes longer."""
-_LEAST_SHUT_SHARE = 0.6
+_LEAST_SHUT_SHARE = 0.75
+"""Blinks in quick succession run into one, but the lids rise in between."""
+_HALF_OPEN = 0.5
 _OPEN_FRAMES = 2
-_REOPENING_S = 0.6
+_REOPENING_S = 1.0
 
 
 class Lids:
@@ -39,9 +41,11 @@ class Lids:
     def shut(self) -> bool:
         return self._shut_frames > 0
 
-    def add(self, time_s: float, status: Status) -> Closure | None:
+    def add(self, time_s: float, sample: GazeSample) -> Closure | None:
         """The closure that this frame ends. One frame that is misread as open ends none."""
-        if status == "blink":
+        status = sample.status
+        # A blink's status lasts until the lids are up again, which takes real ones as long as they were shut.
+        if status == "blink" and min(sample.left_openness or 0, sample.right_openness or 0) < _HALF_OPEN:
             if not self.shut:
                 self._first_s, self._frames = time_s, 0
             self._last_s, self._open_frames, self._frames_until_last = time_s, 0, self._frames + 1

@@ -24,7 +24,7 @@ Request = Literal["move", "drift", "calibrate", "rescue"]
 
 YIELD_S = 2.0
 """How long the real mouse keeps the pointer after it was last touched."""
-LOST_S = 2.6
+LOST_S = 3.0
 """After so long without a clear face, what was under way is given up."""
 
 _BLINK_S, _GAP_S = 0.5, 0.8
@@ -60,9 +60,11 @@ class Pointer:
         self._standby: Standby | None = None
         self._action: Action = "left"
         self._fixation: Fixation | None = None
+        self._before_blink: tuple[Fixation, np.ndarray] | None = None
+        """Where the eyes and the pointer were. Lids that have just opened give no gaze worth acting on."""
         self._ring: Ring | None = None
         self._magnifier: Magnifier | None = None
-        self._magnified_from_px = self._before_blink_px = np.zeros(2)
+        self._magnified_from_px = np.zeros(2)
         self._magnified_s = 0.0
         self._face_id: int | None = None
         self._time_s = self._seen_s = self._touched_s = -math.inf
@@ -92,15 +94,14 @@ class Pointer:
             self._touched_s = time_s
         if (yielding := time_s - self._touched_s < YIELD_S) or time_s - self._seen_s > LOST_S:
             self.interrupt()
-        if sample.status == "blink" and not self._lids.shut:
-            self._eyes.blinked()
-        closure = self._lids.add(time_s, sample.status)
+        closure = self._lids.add(time_s, sample)
         if time_s - self._seen_s > _GAP_S:
             self._ring = None
         if closure and self._settings.click and not yielding:
             self._obey(closure)
         if not self._lids.shut:
-            self._before_blink_px = self._steering.point_px
+            recent = time_s - self._seen_s <= _GAP_S
+            self._before_blink = (self._fixation, self._steering.point_px) if self._fixation and recent else None
         # The head goes on steering through a natural blink, or the user would take the halt for a miss.
         clear = sample.status == "ok" or (sample.status == "blink" and time_s - self._seen_s < _BLINK_S)
         if clear and (seen := self._observe(sample, time_s)):
@@ -159,12 +160,12 @@ class Pointer:
                 self._steering.centre(self._time_s)
             else:
                 self._ask("rescue")
-        elif closure == "click" and self._settings.click == "blink" and (fixation := self._fixation):
+        elif closure == "click" and self._settings.click == "blink" and self._before_blink:
+            fixation, self._steering.point_px = self._before_blink
             if self._standby:
                 if self._standby.at_button(self._attended_px(fixation)):
                     self.choose("resume")
             elif self._settings.mode == "head" or self._monitor.looked_at(fixation.point_px):
-                self._steering.point_px = self._before_blink_px
                 self._select(fixation, self._lids.began_s)
 
     def _advance(self, fixation: Fixation, head: HeadTurn) -> None:

@@ -29,6 +29,8 @@ class Transport(QFrame):
         super().__init__()
         self.setObjectName("transport")
         self._host, self._player = host, player
+        self.camera_needed = False
+        """Someone who works the computer with their eyes could pause the camera, but never start it again."""
         self._position_s = 0.0
         self._stills = False
         self._icons = {True: icon("pause"), False: icon("play")}
@@ -61,7 +63,8 @@ class Transport(QFrame):
         if (text := "&Pause" if player.playing else "&Play") != self.play.text():
             self.play.setText(text)
             self.play.setIcon(self._icons[player.playing])
-        self.play.setEnabled(free and player.source is not None)
+        held = self.camera_needed and player.playing
+        self.play.setEnabled(free and player.source is not None and not held)
         for control in self.back, self.forward, self.slider:
             control.setEnabled(free and duration_s is not None)
         self.slider.setVisible(duration_s is not None)

@@ -15,9 +15,11 @@ from gazeline.pointer.feedback import Feedback, Ring
 from gazeline.pointer.magnifier import Magnifier
 from gazeline.pointer.monitor import Monitor
 from gazeline.pointer.palette import Palette
+from gazeline.sample import GazeSample
 from gazeline.ui import theme
 from gazeline.ui.launch import application
 from gazeline.ui.pointer.desktop import Desktop
+from gazeline.ui.study.screen import StimulusScreen
 
 
 class Dialog(QObject):
@@ -99,7 +101,9 @@ def test_with_no_calibration_one_starts_by_itself_and_the_pointer_waits(open_poi
     control.start("both", "dwell")
     until(lambda: window.calibration.dialog)
     until(lambda: not control.desktop.shown)
-    window.calibration.dialog.close()
+    shut_eyes(window, 1)
+    assert window.calibration.dialog
+    shut_eyes(window, 4)
     until(control.desktop.palette.isVisible)
     assert window.calibration.dialog is None
 
@@ -115,6 +119,40 @@ def test_shut_eyes_correct_drift_and_after_a_failure_start_a_calibration(open_po
     control._serve("rescue")
     control._serve("rescue")
     assert started == ["drift", "drift", "calibrate"]
+
+
+def shut_eyes(window, seconds):
+    """No frame of the camera's comes in between, since Qt's events wait."""
+    tracked = window.view.tracked
+    for number, status in enumerate(["blink"] * round(10 * seconds) + ["ok"] * 2):
+        sample = GazeSample(frame=number, time_s=number / 10, face_id=0, status=status)
+        window.host.tracked.emit(replace(tracked, faces=(replace(tracked.faces[0], sample=sample),), user_id=0))
+
+
+def test_shut_eyes_move_a_stimulus_on_and_end_it(open_pointer, seated, until):
+    window, control = open_pointer()
+    control.start("head", "dwell")
+    until(lambda: control.desktop.shown and window.view.tracked.faces)
+    screen, asked = StimulusScreen(window.host, window.screen()), []
+    screen.next_asked.connect(lambda: asked.append("next"))
+    screen.cover()
+    until(lambda: not control.desktop.shown)
+    for seconds in 0.3, 1:
+        shut_eyes(window, seconds)
+    assert (asked, screen.isVisible()) == (["next"], True)
+    shut_eyes(window, 4)
+    assert (asked, screen.isVisible()) == (["next"], False)
+    until(control.desktop.palette.isVisible)
+
+
+def test_neither_another_programs_stimulus_nor_the_pause_button_takes_the_pointer_away(open_pointer, seated, until):
+    window, control = open_pointer()
+    window.host.set_stimulus("an experiment", True)
+    control.start("head", "dwell")
+    until(control.desktop.palette.isVisible)
+    until(lambda: not window.transport.play.isEnabled())
+    pick(control.menu, "Move with", "Off")
+    until(window.transport.play.isEnabled)
 
 
 def test_hidden_in_the_tray_it_goes_on(open_pointer, seated, until, monkeypatch):

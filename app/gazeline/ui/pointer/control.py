@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from gazeline.pointer.settings import Click, Mode
+from gazeline.sample import GazeSample
 from gazeline.tracker import Tracked
 from gazeline.ui.actions import Choices, action, remember, switch
+from gazeline.ui.fullscreen import FullScreen
 from gazeline.ui.host import Host
 from gazeline.ui.pointer import choices
+from gazeline.ui.pointer.lid_keys import DIALOG_KEYS, STIMULUS_KEYS, LidKeys
 
 if TYPE_CHECKING:
     from gazeline.pointer.feedback import Feedback
@@ -43,6 +46,7 @@ class PointerControl(QObject):
         self.tray: Tray | None = None
         self._file: SourceSpec | None = None
         """A file drives the pointer only if the pointer was started on it."""
+        self._lid_keys: LidKeys | None = None
         self._calibration_offered = self._closed = False
         self._drift_failed_s = -math.inf
         self._make_menu()
@@ -52,7 +56,7 @@ class PointerControl(QObject):
         self._failure_came.connect(self._fail, queued)
         host.tracked.connect(self._watch)
         host.source_changed.connect(self._suspend_if_due)
-        host.stimulus_changed.connect(self._suspend_if_due)
+        host.stimulus_changed.connect(self._suspend_if_due, queued)  # By then its window is up.
         window.calibration.profile_changed.connect(self._configure)
         QTimer.singleShot(0, self, self._launch)
 
@@ -173,20 +177,41 @@ class PointerControl(QObject):
             corner = (self._window.calibration.screen() or QGuiApplication.primaryScreen()).geometry().topLeft()
             self.sink.configure(self.settings, (corner.x(), corner.y()))
 
+    def _covering_window(self) -> QWidget | None:
+        """Another program's stimulus does not count: nothing here could end it, and its user may need the pointer."""
+        if (dialog := self._window.calibration.dialog) or not self._host.stimulus_showing:
+            return dialog
+        shown = (each for each in QApplication.topLevelWidgets() if isinstance(each, FullScreen) and each.isVisible())
+        return next(shown, None)
+
     def _suspend_if_due(self) -> None:
         if self.sink:
             in_charge = self._host.has_camera or self._window.player.spec == self._file
-            screen_taken = self._host.stimulus_showing or self._window.calibration.dialog is not None
-            self.sink.suspend(screen_taken or not in_charge)
+            self.sink.suspend(self._covering_window() is not None or not in_charge)
             # A recording has one calibration, as its sidecar says.
             self.sink.upkeep.frozen = self._host.recording
 
     def _watch(self, tracked: Tracked) -> None:
         self._suspend_if_due()
-        if self._calibration_offered or self.settings.mode not in ("gaze", "both") or not self._host.has_camera:
-            return
+        hands_free = bool(self.settings.mode and self.settings.click and self._host.has_camera)
+        self._window.transport.camera_needed = hands_free
         sample = tracked.samples[0]
-        if sample.status == "ok" and sample.face_id == tracked.user_id:
+        if sample.face_id != tracked.user_id:
+            sample = GazeSample(frame=sample.frame, time_s=sample.time_s)
+        self._press_keys(self._covering_window() if hands_free else None, sample)
+        if self.settings.mode in ("gaze", "both") and self._host.has_camera:
+            self._offer_calibration(sample)
+
+    def _press_keys(self, window: QWidget | None, sample: GazeSample) -> None:
+        if window is None:
+            self._lid_keys = None
+            return
+        if not self._lid_keys or self._lid_keys.window is not window:
+            self._lid_keys = LidKeys(window, DIALOG_KEYS if self._window.calibration.dialog else STIMULUS_KEYS)
+        self._lid_keys.add(sample)
+
+    def _offer_calibration(self, sample: GazeSample) -> None:
+        if sample.status == "ok" and not self._calibration_offered:
             self._calibration_offered = True
             if sample.screen_width_px is None and not self._window.calibration.dialog:
                 self._serve("calibrate")

@@ -89,7 +89,7 @@ class Panel(QFrame):
             "Head turn": _in_words(sample.head_yaw_deg, "left", "right"),
             "Head nod": _in_words(sample.head_pitch_deg, "up", "down"),
             "Head tilt": _in_words(sample.head_roll_deg, "left", "right"),
-            "Screen point": _format("{:z.0f}, {:z.0f} px", sample.screen_x_px if sure else None, sample.screen_y_px),
+            "Screen point": _screen_point(sample) if sure else UNKNOWN,
         }
         for name, text in texts.items():
             self.values[name].setText(text)
@@ -153,6 +153,13 @@ def _fixed(value: QLabel, widest: str) -> QLabel:
 
 def _format(template: str, *values: float | None) -> str:
     return UNKNOWN if None in values else template.format(*values).replace("-", "−")
+
+
+def _screen_point(sample: GazeSample) -> str:
+    if (point_px := sample.screen_px) is None:
+        return UNKNOWN
+    on_screen = (point_px >= 0).all() and (point_px < (sample.screen_width_px, sample.screen_height_px)).all()
+    return "{:.0f}, {:.0f} px".format(*point_px) if on_screen else "Off the screen"
 
 
 def _in_words(angle_deg: float | None, positive: str, negative: str) -> str:

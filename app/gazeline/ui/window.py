@@ -158,6 +158,7 @@ class MainWindow(QMainWindow):
         QShortcut(Qt.Key.Key_Escape, self, lambda: self._set_full_screen(False))
         self.tracking.changed.connect(self.player.track_again)
         self.calibration.profile_changed.connect(self.player.track_again)
+        self.calibration.player_wanted.connect(lambda: self.sources.open(None))
         self.recorder.started.connect(self._lock_while_recording)
         self.recorder.stopped.connect(self._lock_while_recording)
         self._timer.timeout.connect(self._show_numbers)

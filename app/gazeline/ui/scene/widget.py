@@ -204,7 +204,7 @@ class Scene(QWidget):
             self._paint_furniture(painter)
         painter.setFont(theme.scaled(self.font(), 0.9))
         painter.setPen(theme.MUTED)
-        note = "The heat map shows the last seconds" if self._screen else "Calibrate (C) to see your screen here"
+        note = "The heat map shows the last seconds" if self._screen else "Calibrate at a camera to add the screen"
         text = f"3D scene: drag to turn it\n{note}"
         painter.drawText(self.rect().adjusted(14, 10, -8, 0), Qt.TextFlag.TextWordWrap, text)
 

@@ -1,5 +1,6 @@
 """What every test gets: folders of its own, a display, and a check that it leaves no thread behind."""
 
+import gc
 import io
 import os
 import sys
@@ -94,6 +95,7 @@ def cli():
         out, err = io.StringIO(), io.StringIO()
         with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as end:
             main([str(argument) for argument in arguments])
+        gc.unfreeze()  # This process goes on after the command.
         return Finished(end.value.code or 0, out.getvalue(), err.getvalue())
 
     return run

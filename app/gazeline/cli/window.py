@@ -9,6 +9,7 @@ from typer import Option
 from gazeline.cli import options
 from gazeline.cli.console import say
 from gazeline.cli.links import CLIENT_WAIT_S, Links
+from gazeline.cli.loading import loading
 from gazeline.errors import GazelineError
 from gazeline.storage.outputs import unused_path
 from gazeline.ui.demo import DEMO_CLIP
@@ -39,21 +40,12 @@ def window(
         replay_alone(Path(source))
         return
 
-    from gazeline.sources import is_camera, open_source
-    from gazeline.sources.camera_file import read_camera
-
-    # A mistyped file ends the command, as it does every other. A missing camera is waited for in the window.
-    settings = camera.settings()
-    if camera.camera:
-        read_camera(camera.camera)
-    if source is not None and not is_camera(source):
-        with open_source(source, settings) as opened:
-            if opened.length == 1:  # A picture shows its damage only when it is read.
-                list(opened)
-    try:
-        from gazeline.ui.launch import application, run_window
-    except ImportError as error:
-        raise GazelineError(f"the window cannot load Qt: {error}") from error
+    with loading():
+        _check_files(source, camera)
+        try:
+            from gazeline.ui.launch import application, run_window
+        except ImportError as error:
+            raise GazelineError(f"the window cannot load Qt: {error}") from error
     streams, refusals = links.streams(), list[Exception]()
 
     def start(main: "MainWindow") -> None:
@@ -71,9 +63,23 @@ def window(
             main.close()
             application().exit()
 
-    run_window(source, tracking.tracker(), settings, start)
+    run_window(source, tracking.tracker(), camera.settings(), start)
     if refusals:
         raise refusals[0]
+
+
+def _check_files(source: str | None, camera: options.Camera) -> None:
+    """A mistyped file ends the command, as it does every other. A missing camera is waited for in the window."""
+    from gazeline.sources import is_camera, open_source
+    from gazeline.sources.camera_file import read_camera
+
+    settings = camera.settings()
+    if camera.camera:
+        read_camera(camera.camera)
+    if source is not None and not is_camera(source):
+        with open_source(source, settings) as opened:
+            if opened.length == 1:  # A picture shows its damage only when it is read.
+                list(opened)
 
 
 def _track_instead(source: str | None, tracking: options.Tracking, camera: options.Camera, links: Links) -> None:

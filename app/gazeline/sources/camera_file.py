@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
-import yaml
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
@@ -43,6 +41,8 @@ def write_camera(path: Path, camera: Camera, size_px: tuple[int, int] | None = N
 
 def camera_text(camera: Camera, size_px: tuple[int, int] | None = None) -> str:
     """With the size of its pictures, the file can be scaled to others."""
+    import yaml  # Here, as most launches meet no camera file.
+
     entries = {"camera_matrix": camera.matrix.tolist(), "dist_coeff": camera.distortion.astype(float).ravel().tolist()}
     size = {"image_width": int(size_px[0]), "image_height": int(size_px[1])} if size_px else {}
     return yaml.safe_dump(entries | size, default_flow_style=None)
@@ -149,6 +149,10 @@ def _parse(path: Path) -> dict[str, Any]:
             raise ValueError(f"this is {kind}. {ACCEPTED}")
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"too large for a camera file (the limit is {MAX_BYTES // 10**6} MB)")
+    from xml.etree import ElementTree
+
+    import yaml
+
     text = read_text(path)
     try:
         if text.lstrip().startswith("<"):

@@ -155,6 +155,15 @@ def test_every_listener_hears_until_it_ends_its_subscription(live, clip):
     assert ([result.tracked.frame.index for result in first], second) == (list(range(30)), first[:1])
 
 
+def test_a_listener_may_close_it_and_then_nothing_opens(live, clip):
+    live.add_sink(sink := Collector())
+    live.subscribe(lambda result: result.tracked.frame.index == 5 and live.close())
+    live.open(clip, paced=False)
+    wait_until(lambda: sink.closed)
+    assert len(sink.frames) == 6 and not live.running
+    assert live.open(clip).result(0).state == "idle"
+
+
 def test_a_source_opened_paused_is_ready_and_loses_no_frame(live, clip):
     assert live.open(clip, paced=False, paused=True).result(20).state == "ready"
     live.add_sink(sink := Collector())
@@ -174,14 +183,15 @@ def test_a_camera_that_is_slow_to_open_holds_up_neither_another_source_nor_closi
         return open_source(spec, settings)
 
     monkeypatch.setattr(playback, "open_source", open_slowly)
-    live.open(0)
+    first = live.open(0)
     entered.acquire()
     live.open(clip, paced=False)
     reaches(live, "ended")
-    live.open(0)
+    second = live.open(0)
     entered.acquire()
     live.close()
     allowed.set()
+    assert first.result(0).state == second.result(0).state == "idle"
     wait_until(lambda: camera.starts >= 2 and camera.held == 0)
 
 

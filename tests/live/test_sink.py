@@ -1,7 +1,10 @@
 import csv
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from tests.live.test_live import Collector, SeesNobody
@@ -83,6 +86,17 @@ def test_a_sink_that_is_far_behind_keeps_every_row_and_bounded_pixels(with_a_fac
     assert 5 <= len(whole) <= 7
 
 
+def test_a_burst_of_markers_costs_no_picture(with_a_face):
+    queue = SinkQueue(stuck := Stuck(), pytest.fail, drawn=False, holds_back=False)
+    for _ in range(3):
+        queue.write(with_a_face)
+        for index in range(1000):
+            queue.call("mark", index, None)
+    stuck.freed.set()
+    queue.finish()
+    assert stuck.results == [with_a_face] * 3 and len(stuck.labels) == 3000
+
+
 def test_a_file_run_flat_out_waits_for_a_sink_that_holds_back(clip):
     ahead = []
     with gazeline.Live(None, tracker=SeesNobody()) as live:
@@ -107,6 +121,26 @@ def test_a_marker_reaches_every_recording_at_the_frame_that_was_newest(clip, tmp
     for recording in recordings:
         [marker] = rows(recording.path.with_suffix(".markers.csv"))
         assert (marker["label"], float(marker["time_s"])) == ("go", pytest.approx(0.12))
+
+
+def test_a_program_that_ends_without_closing_loses_no_result(clip):
+    program = f"""
+import time, gazeline
+from tests.live.test_live import SeesNobody
+class Slow:
+    def write(self, tracked):
+        while live.status.state != "idle":
+            time.sleep(0.01)
+        print(tracked.frame.index)
+    def close(self): print("closed")
+live = gazeline.Live(None, tracker=SeesNobody())
+live.add_sink(Slow())
+live.open({str(clip)!r}, paced=False)
+while live.status.state != "ended":
+    time.sleep(0.01)
+"""
+    run = subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert run.stdout.split() == [*map(str, range(FRAMES)), "closed"]
 
 
 def test_removing_a_sink_that_failed_raises_its_error(clip):

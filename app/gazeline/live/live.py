@@ -1,5 +1,6 @@
 """The one owner of the source, the tracker, the profile in use, the gaze that is drawn, and the sinks."""
 
+import atexit
 import logging
 import math
 from collections.abc import Callable, Sequence
@@ -69,6 +70,7 @@ class Live(Playback):
         self._queues: dict[Sink, SinkQueue] = {}
         self._listeners: dict[object, dict[str, Listener[Any]]] = {}
         super().__init__()
+        atexit.register(self.close)  # Else a program that ends without closing would lose what its sinks have queued.
         try:
             if source is not None and (failure := self.open(source, settings).result().message):
                 raise GazelineError(failure)
@@ -107,10 +109,12 @@ class Live(Playback):
         self, sink: Sink, on_failure: Listener[str] = None, drawn: bool = False, holds_back: bool = False
     ) -> None:
         """Give a sink every result from now on, smoothed if `drawn`. Tracking waits only for one that `holds_back`."""
-        if sink not in self._queues:
-            self._queues[sink] = queue = SinkQueue(sink, on_failure or self._say, drawn, holds_back)
-            if source := self.source:
-                queue.call("begin", source)
+        with self._changed:
+            if sink not in self._queues:
+                queue = SinkQueue(sink, on_failure or self._say, drawn, holds_back)
+                if self.source:
+                    queue.call("begin", self.source)
+                self._queues[sink] = queue
 
     def remove_sink(self, sink: Sink) -> None:
         """Let it catch up, and close it. Raises if it has failed."""
@@ -161,6 +165,7 @@ class Live(Playback):
 
     def close(self) -> None:
         """Let go of the source, and wait until every sink has caught up and is closed."""
+        atexit.unregister(self.close)
         super().close()
         self._stay_awake(False)
         self._call_sinks("close")
@@ -177,7 +182,8 @@ class Live(Playback):
         source.notify = self._say
         self.tracker.begin(source)
         self.smoother.reset()
-        self._call_sinks("begin", source)
+        with self._changed:  # A sink that is being added hears of the source either here or there.
+            self._call_sinks("begin", source)
 
     def _look(self, frame: Frame) -> Seen:
         return self.tracker.observe(frame)
@@ -194,11 +200,11 @@ class Live(Playback):
             queue.write(result.drawn if queue.drawn else tracked)
             if whole and queue.lost_pictures:
                 self._say(_FAR_BEHIND)
-        self._tell("result", result)
         if tracked.faces:
             self._face_seen_s = captured_s
         watched = captured_s - self._face_seen_s < ABSENCE_S
         self._stay_awake(any(watched or not queue.drops_oldest for queue in queues))
+        self._tell("result", result)
 
     def _stay_awake(self, wanted: bool) -> None:
         if wanted and not self._awake:

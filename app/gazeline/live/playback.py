@@ -59,16 +59,17 @@ class Playback(ABC):
     def open(
         self, spec: SourceSpec, settings: SourceSettings = DEFAULT_SETTINGS, paced: bool = True, paused: bool = False
     ) -> Future[Status]:
-        """Change to another source, without waiting: the future tells how it began."""
+        """Change to another source, without waiting: the future tells how it began, or `idle` if it never did."""
         if is_camera(spec) and str(spec).isdecimal():
             from gazeline.sources.webcam import ask_for_permission
 
             ask_for_permission(int(str(spec)))
         with self._changed:
-            self._request, self._seek_s = _Request(spec, settings, paused), None
-            self.paced, self.paused = paced, paused
-            self._wake()
-            return self._request.first_status
+            self._seek_s, self.paced, self.paused = None, paced, paused
+            self._ask_for(request := _Request(spec, settings, paused))
+            if self._stopping:
+                self._ask_for(None)
+            return request.first_status
 
     def pause(self, paused: bool = True) -> None:
         with self._changed:
@@ -83,9 +84,10 @@ class Playback(ABC):
 
     def close(self) -> None:
         with self._changed:
-            self._stopping, self._request = True, None
-            self._wake()
-        self._thread.join()
+            self._stopping = True
+            self._ask_for(None)
+        if threading.current_thread() is not self._thread:
+            self._thread.join()
         self.status = Status("idle")
 
     @abstractmethod
@@ -105,14 +107,21 @@ class Playback(ABC):
 
     def _report(self, status: Status) -> bool:
         """Whether it is news."""
-        if status == self.status or (request := self._request) is not self._playing:
-            return False
-        self.status = status
-        if request and status.state != "opening" and not request.first_status.done():
-            request.first_status.set_result(status)
+        with self._changed:
+            if status == self.status or self._request is not self._playing:
+                return False
+            self.status = status
+            if status.state != "opening":
+                self._answer(status)
         return True
 
-    def _wake(self) -> None:
+    def _answer(self, status: Status) -> None:
+        if self._request and not self._request.first_status.done():
+            self._request.first_status.set_result(status)
+
+    def _ask_for(self, request: _Request | None) -> None:
+        self._answer(Status("idle"))
+        self._request = request
         self._changed.notify_all()
         if source := self.source:
             source.interrupt()

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -26,6 +26,12 @@ class Sink(Protocol):
     def close(self) -> None: ...
 
 
+class _Call(NamedTuple):
+    name: str
+    arguments: tuple[object, ...]
+    picture_bytes: int
+
+
 class SinkQueue:
     """Passes calls on to a sink, in order. If one raises, the sink is closed and `on_failure` hears why."""
 
@@ -33,8 +39,9 @@ class SinkQueue:
         self.drawn, self.drops_oldest = drawn, getattr(sink, "drops_oldest", False)
         self.lost_pictures = 0
         self._sink, self._on_failure, self._holds_back = sink, on_failure, holds_back
-        self._calls: deque[tuple[str, tuple[object, ...]]] = deque()
+        self._calls: deque[_Call] = deque()
         self._changed = threading.Condition()
+        self._picture_bytes = 0
         self._open = True
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="gazeline-sink", daemon=True)
@@ -43,20 +50,21 @@ class SinkQueue:
     def write(self, tracked: Tracked) -> None:
         with self._changed:
             if self._holds_back:
-                room = min(SHORT_QUEUE, 1 + _HELD_BYTES // tracked.frame.image.nbytes)
-                self._changed.wait_for(lambda: len(self._calls) < room or not self._open)
+                self._changed.wait_for(self._has_room)
             elif self.drops_oldest:
-                for stale in [index for index, (name, _) in enumerate(self._calls) if name == "write"][:-SHORT_QUEUE]:
-                    del self._calls[stale]
-            elif len(self._calls) * tracked.frame.image.nbytes > MOST_PICTURE_BYTES:
+                writes = [index for index, call in enumerate(self._calls) if call.name == "write"]
+                if len(writes) > SHORT_QUEUE:
+                    self._remove(writes[0])
+            elif self._picture_bytes > MOST_PICTURE_BYTES:
                 tracked, self.lost_pictures = _without_pictures(tracked), self.lost_pictures + 1
-            self.call("write", tracked)
+            self.call("write", tracked, picture_bytes=tracked.frame.image.nbytes)
 
-    def call(self, name: str, *arguments: object) -> None:
+    def call(self, name: str, *arguments: object, picture_bytes: int = 0) -> None:
         """Queue a call of the sink's method of that name, if it has one."""
         with self._changed:
             if self._open and hasattr(self._sink, name):
-                self._calls.append((name, arguments))
+                self._calls.append(_Call(name, arguments, picture_bytes))
+                self._picture_bytes += picture_bytes
                 self._open = name != "close"
                 self._changed.notify_all()
 
@@ -67,20 +75,29 @@ class SinkQueue:
             self._thread.join()
         return self._error
 
+    def _has_room(self) -> bool:
+        return len(self._calls) < SHORT_QUEUE and self._picture_bytes <= _HELD_BYTES
+
+    def _remove(self, index: int) -> _Call:
+        call = self._calls[index]
+        del self._calls[index]
+        self._picture_bytes -= call.picture_bytes
+        self._changed.notify_all()
+        return call
+
     def _work(self) -> None:
         name = ""
         try:
             while name != "close":
                 with self._changed:
                     self._changed.wait_for(lambda: self._calls)
-                    name, arguments = self._calls.popleft()
-                    self._changed.notify_all()
+                    name, arguments, _ = self._remove(0)
                 getattr(self._sink, name)(*arguments)
         except Exception as error:
             with self._changed:
                 self._error, self._open = error, False
-                self._calls.clear()
-                self._changed.notify_all()
+                while self._calls:
+                    self._remove(0)
             if name != "close":
                 with suppress(Exception):
                     self._sink.close()

@@ -28,7 +28,7 @@ class Host(QObject):
     """Recording, calibration and the panels meet here, and so need not know one another."""
 
     tracked = Signal(object)
-    """Every Tracked result, on the GUI thread, as files get it."""
+    """A Tracked as files get it, on the GUI thread. While that is busy some are left out; a sink gets them all."""
     drawn = Signal(object)
     """The same, with the gaze smoothed for showing."""
     said = Signal(str)

@@ -126,6 +126,7 @@ def test_stills_are_drawn_into_an_image_or_a_folder(cli, here, faces):
         ("face.png -o nowhere/new.csv", "there is no folder"),
         ("face.png -o old.csv --overlay text.mp4/new.png", "there is no folder"),
         ("face.png -o stills", "it is a folder"),
+        ("face.png -o new/", "it is a folder"),
         ("face.png -o old.csv --camera text.jpg", "text.jpg: not a camera file"),
         ("face.png --size big", "--size must be"),
         ("face.png --rotation 45", "rotation must be"),

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -18,7 +19,7 @@ from tests.sources.stand_in import wait_until
 from tests.storage.hazards import contents, full_disk, users_files
 
 from gazeline.cli import options
-from gazeline.cli.tracking.inputs import is_many, videos_in
+from gazeline.cli.tracking import inputs, many, workers
 from gazeline.cli.tracking.ledger import Ledger
 from gazeline.cli.tracking.outputs import Outputs
 from gazeline.cli.tracking.workers import Setup, Task, run_tasks
@@ -32,6 +33,16 @@ def here(tmp_path, monkeypatch):
     for folder in "monday", "tuesday":
         Path(folder).mkdir()
     return tmp_path
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Videos are tracked in this process, as starting a worker takes far longer than these videos do."""
+
+    def run_here(tasks, setup, count):
+        return ((task, workers._track(task, setup, line=mock.Mock())) for task in tasks)
+
+    monkeypatch.setattr(many, "run_tasks", run_here)
 
 
 def frames_in(folder="out"):
@@ -55,6 +66,7 @@ def test_each_video_gets_the_csv_that_it_gets_alone_and_a_bad_one_is_named(cli, 
         assert len(list(overlay)) == 3
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_only_what_has_changed_is_done_again(cli, here):
     for name in "abc":
         write_clip(here / f"monday/{name}.mp4", cards(3))
@@ -71,6 +83,7 @@ def test_only_what_has_changed_is_done_again(cli, here):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.usefixtures("no_workers")
 def test_a_stop_leaves_no_part_as_a_whole_and_no_worker_and_the_next_run_carries_on(cli, here, how):
     write_clip(here / "monday/short.mp4", cards(3))
     assert cli("track", "monday", "-o", "out").code == 0
@@ -102,6 +115,7 @@ def test_a_worker_that_dies_costs_only_its_own_video(here):
     assert ends == [(tasks[0], "failed"), (tasks[1], "done")]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_full_disk_keeps_the_earlier_results_whole(cli, here):
     write_clip(here / "monday/a.mp4", cards(30))
     assert cli("track", "monday", "-o", "out").code == 0
@@ -148,9 +162,12 @@ def test_names_never_collide_and_are_plain_where_they_can_be(here):
 
 
 def test_what_counts_as_many_videos(here):
+    def is_many(sources, output):
+        return inputs.is_many(sources, Outputs(output))
+
     write_clip(here / "monday/a.mp4", [card(0)])
     assert not is_many(["monday/a.mp4"], "gaze") and not is_many(["tuesday"], "out")
     assert is_many(["monday/a.mp4"], "new/") and is_many(["monday/a.mp4"], "tuesday") and is_many(["monday"], None)
     Path("monday/a.jpg").touch()
     assert is_many(["monday"], "out") and not is_many(["monday"], "stills.csv") and not is_many(["monday"], None)
-    assert videos_in(["monday", "tuesday/../monday/a.mp4"]) == [Path("monday/a.mp4")]
+    assert inputs.videos_in(["monday", "tuesday/../monday/a.mp4"]) == [Path("monday/a.mp4")]

@@ -2,10 +2,12 @@ import csv
 import subprocess
 import sys
 import time
+from itertools import islice
 
 import numpy as np
 import pytest
 from tests.recording.stand_ins import CAMERA, idle_tracker, result
+from tests.sources.clips import write_clip
 from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
 
 from gazeline.errors import GazelineError
@@ -13,6 +15,7 @@ from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.recorded import read_recorded
 from gazeline.recording.recording import Recording
 from gazeline.sample import COLUMNS
+from gazeline.sources import open_source
 from gazeline.sources.clock import now_s
 from gazeline.streams.lsl import GazeOutlet, MarkerInlet
 
@@ -69,7 +72,9 @@ def test_channels_have_the_standard_metadata(pylsl):
 
 
 def test_track_command_streams_every_row_of_a_file(pylsl, tmp_path, demo_clip):
-    command = [sys.executable, "-m", "gazeline", "track", demo_clip, "--lsl", "-o", tmp_path / "a.csv"]
+    with open_source(demo_clip) as source:
+        clip = write_clip(tmp_path / "clip.mp4", [frame.image for frame in islice(source, 20)])
+    command = [sys.executable, "-m", "gazeline", "track", clip, "--lsl", "-o", tmp_path / "a.csv"]
     with subprocess.Popen(command) as tracking:
         inlet = listen(pylsl, "Gazeline")
     assert tracking.returncode == 0

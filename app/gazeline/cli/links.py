@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,6 +10,9 @@ from gazeline.errors import GazelineError
 from gazeline.pointer.settings import Click, Mode
 from gazeline.streams.address import Address
 from gazeline.streams.settings import StreamSettings
+
+if TYPE_CHECKING:
+    from gazeline.calibration.profile import Profile
 
 CLIENT_WAIT_S = 20.0
 """How long a file waits for a server's first client."""
@@ -38,8 +41,10 @@ class Links:
         )
         return StreamSettings(open_gaze, websocket, opentrack, tuple(self.allow_origin or ()), self.opentrack_gaze)
 
-    def check_without_window(self, profile: str | None) -> None:
+    def check_without_window(self, profile: "Profile | None") -> None:
         if self.click:
             raise GazelineError("--click needs the window: run `gazeline` without `track`, on a display")
-        if self.pointer in ("gaze", "both") and not profile:
-            raise GazelineError(f"--pointer {self.pointer} needs a calibration: give --profile, or use --pointer head")
+        if self.pointer in ("gaze", "both") and not (profile and profile.display):
+            raise GazelineError(
+                f"--pointer {self.pointer} needs a calibration with a screen: give its --profile, or use --pointer head"
+            )

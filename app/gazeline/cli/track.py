@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from gazeline.cli import options
 from gazeline.cli.links import Links
+from gazeline.cli.loading import loading
 from gazeline.cli.tracking.inputs import expanded, is_many, videos_in
 from gazeline.cli.tracking.outputs import Outputs
 from gazeline.errors import GazelineError
@@ -25,8 +26,9 @@ def track(
 ) -> None:
     """Track a source, or many videos, with no window, and write the gaze CSV."""
     sources = expanded(sources)
-    if not is_many(sources, outputs.output):
-        from gazeline.cli.tracking.single import track_one
+    if not is_many(sources, outputs):
+        with loading():
+            from gazeline.cli.tracking.single import track_one
 
         track_one(sources[0], outputs, tracking, camera, links)
     elif outputs.lsl or links != Links():

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from glob import glob
 from pathlib import Path
 
+from gazeline.cli.tracking.outputs import Outputs
 from gazeline.errors import GazelineError
+from gazeline.storage.suffixes import VIDEO_SUFFIXES
 
-VIDEO_SUFFIXES = (
-    ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".vob",
-    ".flv", ".3gp", ".ogv", ".mxf", ".dv", ".mjpeg", ".h264", ".hevc", ".bag", ".db3",
-)  # fmt: skip
+_SUFFIXES = (*VIDEO_SUFFIXES, ".bag", ".db3")
 
 
 def expanded(sources: Sequence[str]) -> list[str]:
@@ -22,17 +21,16 @@ def _matches(text: str) -> list[str]:
     return [] if os.path.lexists(text) else sorted(glob(text.replace("[", "[[]")))  # noqa: PTH207
 
 
-def is_many(sources: Sequence[str], output: str | None) -> bool:
+def is_many(sources: Sequence[str], outputs: Outputs) -> bool:
     """One video counts if it goes into a folder. A folder of both videos and pictures does unless it goes to a CSV."""
     if len(sources) > 1:
         return True
     path = Path(sources[0]).expanduser()
     if not path.is_dir():
-        into_folder = output is not None and (output.endswith(("/", os.sep)) or Path(output).is_dir())
-        return into_folder and path.suffix.lower() in VIDEO_SUFFIXES
-    if not sources[0] or not _files(path, VIDEO_SUFFIXES):
+        return outputs.into_folder and path.suffix.lower() in _SUFFIXES
+    if not sources[0] or not _files(path, _SUFFIXES):
         return False
-    if output and Path(output).suffix.lower() != ".csv" and not Path(output).is_char_device():
+    if (output := outputs.output) and Path(output).suffix.lower() != ".csv" and not Path(output).is_char_device():
         return True
     from gazeline.sources.source import STILL_SUFFIXES
 
@@ -43,7 +41,7 @@ def videos_in(sources: Sequence[str]) -> list[Path]:
     """Each once. A name that does not exist stays, and is reported in its turn."""
     videos: dict[Path, Path] = {}
     for path in (Path(text).expanduser() for text in sources):
-        if not (found := _files(path, VIDEO_SUFFIXES) if path.is_dir() else [path]):
+        if not (found := _files(path, _SUFFIXES) if path.is_dir() else [path]):
             raise GazelineError(f"{path}: the folder holds no video")
         for video in found:
             videos.setdefault(Path(os.path.realpath(video)), video)

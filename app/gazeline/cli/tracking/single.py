@@ -13,6 +13,7 @@ from gazeline.cli.console import NO_CAMERA_FILE, deferred_signals, progress, say
 from gazeline.cli.links import CLIENT_WAIT_S, Links
 from gazeline.cli.tracking.job import Job
 from gazeline.cli.tracking.outputs import Outputs
+from gazeline.errors import GazelineError
 from gazeline.recording.gaze_csv import GazeCsv
 from gazeline.recording.outputs import check_gaze_output, set_aside
 from gazeline.sources.clock import now_s
@@ -27,9 +28,12 @@ _STEP_S = 0.05
 
 
 def track_one(spec: str, outputs: Outputs, tracking: options.Tracking, camera: options.Camera, links: Links) -> None:
-    links.check_without_window(tracking.profile)
+    if outputs.into_folder:
+        raise GazelineError(f"cannot write {outputs.output}: it is a folder, which only videos go into; name a CSV")
     streams, csv = links.streams(), Path(outputs.output) if outputs.output else None
-    with ExitStack() as outer, Job(spec, camera.settings(), tracking.tracker(), say) as job:
+    settings, tracker = camera.settings(), tracking.tracker()
+    links.check_without_window(tracker.profile)
+    with ExitStack() as outer, Job(spec, settings, tracker, say) as job:
         live, source = job.live, job.source
         inputs = [*source.paths, camera.camera, live.profile.path if live.profile else None]
         if csv:

@@ -50,7 +50,9 @@ class GazeSample:
     def screen_px(self) -> np.ndarray | None:
         return None if self.screen_x_px is None else np.array([self.screen_x_px, self.screen_y_px])
 
-    def looking(self, direction: np.ndarray, screen_px: ArrayLike | None = None) -> Self:
+    def looking(
+        self, direction: np.ndarray, screen_px: ArrayLike | None = None, uncertainty_deg: float | None = None
+    ) -> Self:
         """This sample with another gaze, in all the columns that tell it."""
         x, y, z = direction.tolist()
         yaw_deg, pitch_deg = np.degrees(to_angles_rad(direction)).tolist()
@@ -62,6 +64,7 @@ class GazeSample:
             gaze_z=z,
             yaw_deg=yaw_deg,
             pitch_deg=pitch_deg,
+            uncertainty_deg=self.uncertainty_deg if uncertainty_deg is None else uncertainty_deg,
             screen_x_px=screen_x_px,
             screen_y_px=screen_y_px,
         )

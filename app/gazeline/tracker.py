@@ -132,7 +132,7 @@ class Tracker:
                 TrackedFace(observation, estimate, _with_gaze(sample, observation, estimate, calibration, doubted))
             )
         tracked = Tracked(frame, tuple(faces), model, correction, self.smoothing, trust.user_id, needs_check)
-        return tracked.smoothed(self._smoother)
+        return tracked.smoothed(self._smoother) if tracked.smoothing else tracked
 
     def check_passed(self, face_id: int | None) -> None:
         """That face has looked at a known point, and the profile put its gaze there."""
@@ -245,4 +245,4 @@ def _with_gaze(
         return sample
     if sample.status == "unsure":
         uncertainty_deg = max(uncertainty_deg, UNSURE_DEG)
-    return replace(sample, uncertainty_deg=uncertainty_deg).looking(direction, screen_px)
+    return sample.looking(direction, screen_px, uncertainty_deg)

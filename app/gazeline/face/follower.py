@@ -124,6 +124,6 @@ def _is_sought(person: FaceTrack, followed: bool, search: bool, time_s: float) -
 def _observation(frame: Frame, person: FaceTrack, onlooker: bool) -> Observation:
     fit = person.fit
     eyes_mm, head_to_camera = person.depth.corrected(frame, fit)
-    corners_px = fit.landmarks_px[landmarks.EYE_CORNERS]
+    corners_px = fit.landmarks_px.take(landmarks.EYE_CORNERS, 0)
     observation = observe(frame, person.face_id, eyes_mm, head_to_camera, corners_px, fit.landmarks_px)
     return replace(observation, clear=fit.clear, side_on=fit.side_on, onlooker=onlooker, lid_gaps_mm=fit.lid_gaps_mm)

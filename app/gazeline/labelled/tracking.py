@@ -20,6 +20,8 @@ class FolderTracker:
     def __init__(self, folder: LabelledFolder, tracker: Tracker, threads: int = 1) -> None:
         self._folder, self._tracker = folder, tracker
         self._observer = FolderObserver(folder, threads)
+        self.uncalibrated: list[int] = []
+        """The rows that `predict` was to calibrate and could not, since their recording gives nothing to fit."""
 
     def predict(self, calibrate: bool = False) -> Iterator[GazeSample]:
         """A sample for every row, recording by recording. Its `frame` is the row's index."""
@@ -27,6 +29,7 @@ class FolderTracker:
             profile = self.profile("recording", recording) if calibrate else None
             if calibrate and profile is None:
                 name = self._folder.rows[recording[0]].recording
+                self.uncalibrated += recording
                 _log.warning("%s is scored without calibration: no calibration row shows a face with open eyes", name)
             self._tracker.profile = profile
             yield from (tracked.samples[0] for _, tracked in self._track(recording))

@@ -27,7 +27,8 @@ YIELD_S = 2.0
 LOST_S = 3.0
 """After so long without a clear face, what was under way is given up."""
 
-_BLINK_S, _GAP_S = 0.5, 0.8
+_GAP_S = 0.8
+"""No natural blink hides the eyes for longer."""
 _FINDING_S = 0.4
 _MAGNIFIER_PATIENCE_S = 6.0
 _CANCEL_S = 0.4
@@ -103,7 +104,7 @@ class Pointer:
             recent = time_s - self._seen_s <= _GAP_S
             self._before_blink = (self._fixation, self._steering.point_px) if self._fixation and recent else None
         # The head goes on steering through a natural blink, or the user would take the halt for a miss.
-        clear = sample.status == "ok" or (sample.status == "blink" and time_s - self._seen_s < _BLINK_S)
+        clear = sample.status == "ok" or (sample.status == "blink" and time_s - self._seen_s < _GAP_S)
         if clear and (seen := self._observe(sample, time_s)):
             self._fixation, head = seen
             if not yielding:

@@ -1,24 +1,23 @@
-"""The one object that the main window plugs in: the pointer's menu, and what its entries start."""
+"""The one object that the main window plugs in: it starts the pointer, holds it back, and serves its requests."""
 
 import math
 import time
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from gazeline.pointer.settings import Click, Mode
 from gazeline.sample import GazeSample
 from gazeline.tracker import Tracked
-from gazeline.ui.actions import Choices, action, remember, switch
 from gazeline.ui.fullscreen import FullScreen
 from gazeline.ui.host import Host
 from gazeline.ui.pointer import choices
 from gazeline.ui.pointer.lid_keys import DIALOG_KEYS, STIMULUS_KEYS, LidKeys
+from gazeline.ui.pointer.menu import PointerMenu
 
 if TYPE_CHECKING:
     from gazeline.pointer.feedback import Feedback
@@ -49,7 +48,9 @@ class PointerControl(QObject):
         self._lid_keys: LidKeys | None = None
         self._calibration_offered = self._closed = False
         self._drift_failed_s = -math.inf
-        self._make_menu()
+        menu = PointerMenu(host, self, window)
+        self.menu: QMenu = menu
+        self._at_launch = menu.at_launch
         queued = Qt.ConnectionType.QueuedConnection
         self._feedback_came.connect(self._show, queued)
         self._request_came.connect(self._serve, queued)
@@ -65,6 +66,14 @@ class PointerControl(QObject):
         self._take_file()
         self._change(mode=mode or choices.recall(self._host).mode, click=click)
 
+    def pick(self, name: str, value: object) -> None:
+        """Change a setting, and remember it."""
+        if name == "mode":
+            self._take_file()
+        if value or name != "mode":
+            choices.store(self._host, name, value)
+        self._change(**{name: value})
+
     def hide_window(self) -> None:
         from gazeline.ui.pointer.tray import Tray
 
@@ -75,62 +84,10 @@ class PointerControl(QObject):
         self._closed = True
         self._stop()
 
-    def _make_menu(self) -> None:
-        self.menu = menu = QMenu("&Pointer", self._window)
-        self._choices = [
-            Choices(title, entries, partial(lambda name: getattr(self.settings, name), name), partial(self._pick, name))
-            for name, (title, entries) in choices.CHOICES.items()
-        ]
-        self._pause = switch(self, "&Pause")
-        self._pause.triggered.connect(self._set_paused)
-        self._undo = action(self, "&Undo what was learnt", self._undo_learning)
-        self._keep = action(self, "&Keep what was learnt in the profile", self._keep_learning)
-        self._at_launch = remember(self._host, "pointer/at_launch", switch(self, "Start when &Gazeline starts"))
-        self._at_launch.triggered.connect(self._remember_in_use)
-        for submenu in self._choices:
-            menu.addMenu(submenu)
-        menu.addAction(self._pause)
-        menu.addSeparator()
-        menu.addActions([self._switch(name, text) for name, text in choices.SWITCHES.items()])
-        menu.addActions([self._undo, self._keep])
-        menu.addSeparator()
-        self.hide_action = action(self, "Hide in the &tray", self.hide_window)
-        menu.addActions([self._at_launch, self.hide_action])
-        menu.aboutToShow.connect(self._enable)
-
-    def _switch(self, name: str, text: str) -> QAction:
-        made = switch(self, text)
-        made.setChecked(getattr(self.settings, name))
-        made.triggered.connect(lambda on: self._pick(name, on))
-        return made
-
-    def _enable(self) -> None:
-        shown = self.desktop and self.desktop.shown
-        self._pause.setEnabled(bool(shown))
-        self._pause.setChecked(bool(shown and shown.state == "paused"))
-        for entry in self._undo, self._keep:
-            entry.setEnabled(bool(self.sink and self.sink.upkeep.clicks_in_use and not self._host.recording))
-
-    def _set_paused(self, paused: bool) -> None:
-        if self.sink:
-            self.sink.choose("pause" if paused else "resume")
-
     def _launch(self) -> None:
         if self._at_launch.isChecked() and not self.settings.mode:
             self.settings = choices.recall(self._host)
         self._change()
-
-    def _pick(self, name: str, value: object) -> None:
-        if name == "mode":
-            self._take_file()
-        if value or name != "mode":
-            choices.store(self._host, name, value)
-        self._change(**{name: value})
-
-    def _remember_in_use(self) -> None:
-        if self.settings.mode:
-            for name in "mode", "click":
-                choices.store(self._host, name, getattr(self.settings, name))
 
     def _take_file(self) -> None:
         player = self._window.player
@@ -223,7 +180,7 @@ class PointerControl(QObject):
     def _serve(self, request: "Request") -> None:
         calibration = self._window.calibration
         if request == "move":
-            self._pick("palette_left", not self.settings.palette_left)
+            self.pick("palette_left", not self.settings.palette_left)
             return
         if self._host.recording:
             self._host.said.emit("The calibration cannot change during a recording")
@@ -241,13 +198,3 @@ class PointerControl(QObject):
         """It counts as failed until it is accepted."""
         self._drift_failed_s = time.monotonic()
         self._window.calibration.correct_drift().accepted.connect(lambda _: setattr(self, "_drift_failed_s", -math.inf))
-
-    def _undo_learning(self) -> None:
-        if self.sink:
-            self.sink.undo_learning()
-            self._host.said.emit("The calibration is as it was stored")
-
-    def _keep_learning(self) -> None:
-        profiles = self._window.calibration.profiles
-        if self.sink and profiles.current:
-            profiles.keep(self.sink.learnt_in(profiles.current))

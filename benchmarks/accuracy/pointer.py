@@ -25,7 +25,7 @@ def main() -> None:
         hits, seconds = trials(seeds, mode, width_px, click=click, rate_hz=rate_hz)
         print(f"{mode}, {click}, {rate_hz} Hz, {width_px} px: {hits.mean():.1%} hit, median {np.median(seconds):.2f} s")
     for mode in "both", "head", "gaze":
-        readers = [Person(seed, mode) for seed in seeds]
+        readers = [Person(seed + 1000, mode) for seed in seeds]
         for number, reader in enumerate(readers):
             reader.read(150, WORDS_PER_MINUTE[number % len(WORDS_PER_MINUTE)])
         clicks, magnified = sum(len(it.lessons) for it in readers), sum(it.magnified for it in readers)

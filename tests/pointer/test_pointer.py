@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from tests.pointer.simulation import MONITOR, Person, trials
 
+from gazeline.pointer.fixation import FixationFinder
 from gazeline.pointer.lids import Lids
 from gazeline.pointer.pointer import LOST_S, YIELD_S
 from gazeline.sample import GazeSample
@@ -200,6 +201,22 @@ def test_a_paused_pointer_does_nothing_until_the_user_comes_back_to_resume(mode,
     assert (person.mouse.at_px, person.mouse.events) == (before_px, [])
     attend(person, person.pointer.feedback.palette.centre_px("resume"), 3)
     assert person.pointer.state == "pointing"
+
+
+def test_a_head_turned_to_a_visitor_beyond_the_palette_does_not_resume():
+    person = Person(1016, "head")
+    person.pointer.choose("pause")
+    person.wait(1)
+    person.turn_head((35, 0), 0.5)
+    person.wait(6)
+    assert person.pointer.state == "paused"
+
+
+def test_one_stray_frame_does_not_end_a_long_rest():
+    finder, rng = FixationFinder(MONITOR.px_per_deg), np.random.default_rng(0)
+    for number in range(301):
+        fixation = finder.add(number / 30, rng.normal(HERE_PX, 20) + np.array([0, 400]) * (number == 60))
+    assert fixation.duration_s == pytest.approx(10)
 
 
 @pytest.mark.parametrize("mode", MODES)

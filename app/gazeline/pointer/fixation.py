@@ -20,7 +20,7 @@ _STANDARD_ERRORS = 4.4
 _OUTLIER_JITTERS = 4.0
 _BRIEFEST_S, _UNTESTED_S = 0.2, 0.25
 _SUSPECTED_S = 8.0
-"""Long enough to bridge a look back or the return to the next line, which undo the evidence."""
+"""From the last step along the line, since a look back or the return to the next line undoes the evidence."""
 _LONGEST_READING_STEP_DEG, _OFF_LINE_DEG = 7.0, 3.0
 _READING_DEG, _SURELY_READING_DEG, _MOST_READ_DEG, _READING_FADES_S = 3.5, 5.2, 8.0, 6.0
 
@@ -78,7 +78,11 @@ class FixationFinder:
 
     @property
     def _reading(self) -> bool:
-        return abs(self._read_deg) > _READING_DEG or 0 <= self._time_s - self._suspected_s < _SUSPECTED_S
+        return abs(self._read_deg) > _READING_DEG or self._suspected
+
+    @property
+    def _suspected(self) -> bool:
+        return 0 <= self._time_s - self._suspected_s < _SUSPECTED_S
 
     def _change(self, points_px: np.ndarray, jitter_px: float) -> tuple[int, complex] | None:
         """The first frame after the eyes moved, and their step."""
@@ -88,7 +92,9 @@ class FixationFinder:
         before, sums = np.arange(1, count - _LEAST_FRAMES + 1), points_px.cumsum()
         weights = before * (count - before) / count
         steps_px = abs(before * (sums[-1] / count) - sums[: len(before)]) / weights
-        best = int((steps_px**2 * weights).argmax())
+        # In a long rest the oldest frames have been tested with more around them than is left now.
+        tested = count // 2 if count > _MOST_FRAMES else 0
+        best = tested + int((steps_px**2 * weights)[tested:].argmax())
         least_px = max(_STANDARD_ERRORS * jitter_px / math.sqrt(weights[best]), _LEAST_STEP_DEG * self._px_per_deg)
         if steps_px[best] < least_px:
             return None
@@ -101,6 +107,8 @@ class FixationFinder:
         short = abs(step_deg.real) < _LONGEST_READING_STEP_DEG
         sweep = self._reading and step_deg.real * self._read_deg < 0
         self._along_line = abs(step_deg.imag) < _OFF_LINE_DEG and (short or sweep)
+        if self._along_line and self._suspected:
+            self.suspect_reading()
         if short and abs(step_deg.imag) < abs(step_deg.real):
             self._read_deg = min(max(self._read_deg + step_deg.real, -_MOST_READ_DEG), _MOST_READ_DEG)
 

@@ -256,7 +256,7 @@ class Pointer:
 
     def _stand_by(self, standby: Standby, fixation: Fixation, elapsed_s: float, attending: bool) -> None:
         at_px = self._attended_px(fixation)
-        self._ring = standby.ring(self._time_s, at_px, fixation.duration_s)
+        self._ring = standby.ring(self._time_s, at_px, fixation.duration_s, attending)
         if self._ring and self._ring.progress == 1:
             self.choose("resume")
             self._dwell.disarm(fixation.point_px)

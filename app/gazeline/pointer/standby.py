@@ -33,10 +33,12 @@ class Standby:
     def at_button(self, at_px: np.ndarray) -> bool:
         return self._from_button_deg(at_px) < _AT_BUTTON_DEG
 
-    def ring(self, time_s: float, at_px: np.ndarray, steady_s: float) -> Ring | None:
+    def ring(self, time_s: float, at_px: np.ndarray, steady_s: float, attending: bool) -> Ring | None:
         """A full one ends the standby. Resume lies where Pause did, so the user must first have looked away from it."""
         radius_px = self.palette.button_px // 2
-        if self.at_button(at_px):
+        if self._settings.mode == "head":
+            steady_s = math.inf  # The head chooses, whatever the eyes do.
+        if attending and self.at_button(at_px):
             needed_s = _RESUME_S[self.state]
             progress = countdown(needed_s - min(time_s - self._away_s, steady_s), needed_s)
             return Ring(whole_px(self._button_px), radius_px, progress * (self._settings.click == "dwell"))

@@ -5,7 +5,7 @@ Every way to start a run gives the dialog, whose signals tell how it ended, or r
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QScreen
@@ -17,7 +17,6 @@ from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display
 from gazeline.errors import GazelineError
 from gazeline.procedures import runs
-from gazeline.procedures.collecting import Collection, collect
 from gazeline.procedures.runs import Outcome, Plan
 from gazeline.procedures.steps import Step
 from gazeline.ui.actions import action, remember, switch
@@ -28,6 +27,9 @@ from gazeline.ui.calibration.forms import PICTURES_NOTE, CollectForm, PlanForm, 
 from gazeline.ui.calibration.profiles import Profiles
 from gazeline.ui.calibration.seat_check import SeatCheck
 from gazeline.ui.host import Host
+
+if TYPE_CHECKING:
+    from gazeline.procedures.collecting import Collection
 
 BRIEFING_S = 4.0
 GUEST_NOTE = "A guest's calibration is not saved. Recordings that you start are."
@@ -132,7 +134,9 @@ class CalibrationControl(QObject):
         demo.player_wanted.connect(self.player_wanted)
         return self._open(demo)
 
-    def collect(self, collection: Collection, screen: QScreen) -> CalibrationDialog:
+    def collect(self, collection: "Collection", screen: QScreen) -> CalibrationDialog:
+        from gazeline.procedures.collecting import collect
+
         def tell(rows: int) -> None:
             self._host.said.emit(f"Saved {rows} labelled pictures in {collection.folder}")
 

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QScreen
@@ -23,10 +24,12 @@ from PySide6.QtWidgets import (
 from gazeline.calibration import store
 from gazeline.calibration.profile import Profile
 from gazeline.errors import GazelineError, describe
-from gazeline.procedures.collecting import Collection, Measurements
 from gazeline.procedures.runs import Plan
 from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import display_of, screen_of
+
+if TYPE_CHECKING:
+    from gazeline.procedures.collecting import Collection
 
 PICTURES_NOTE = "The profile keeps small pictures of your eyes, on this computer only, to refit itself to new models."
 COMING = "You will follow a dot and look into the camera, and then see how well it works. It needs no hands."
@@ -162,7 +165,9 @@ class CollectForm(_Form):
         self.add(label, box)
         return box
 
-    def collection(self) -> Collection:
+    def collection(self) -> "Collection":
+        from gazeline.procedures.collecting import Collection, Measurements
+
         measurements = Measurements(*(box.value() for box in self.measured))
         folder = Path(self.folder.text().strip()).expanduser()
         return Collection(folder, self.subject.text().strip(), self.targets.value(), measurements)

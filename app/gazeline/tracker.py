@@ -124,8 +124,8 @@ class Tracker:
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
             calibration = correction.calibration if correction and not observation.onlooker else None
             eye = calibration.eye if calibration else "both"
-            lids = self._lids.read(observation, estimate, eye)
             readable_deg = calibration.readable_deg if calibration and not doubted else 0.0
+            lids = self._lids.read(observation, estimate, eye, readable_deg)
             status = status_of(observation, estimate, eye, lids, readable_deg)
             sample = _head_sample(frame, observation, status, lids.openness)
             faces.append(

@@ -11,7 +11,7 @@ BLINK = [0.8, 0.4, 0.1, 0.1, 0.3, 0.5, 0.7, 0.85, 0.95]
 SECOND = [1.0] * 30
 
 
-def read(watcher, time_s, gaps_mm, face_id=0, eye="both", from_mesh=False):
+def read(watcher, time_s, gaps_mm, face_id=0, eye="both", from_mesh=False, readable_deg=0):
     """An eye is hard to read once its lids are under 3 mm apart."""
     gaps_mm = np.broadcast_to(np.asarray(gaps_mm, float), 2)
     face = SimpleNamespace(face_id=face_id, time_s=time_s, lid_gaps_mm=gaps_mm if from_mesh else None)
@@ -20,7 +20,7 @@ def read(watcher, time_s, gaps_mm, face_id=0, eye="both", from_mesh=False):
         openness=np.ones(2),
         eye_uncertainty_deg=np.where(gaps_mm < 3, 20, 5),
     )
-    return watcher.read(face, estimate, eye)
+    return watcher.read(face, estimate, eye, readable_deg)
 
 
 def watch(shares, usual_mm=9.0, rate_hz=30, **options):
@@ -86,3 +86,21 @@ def test_stills_leave_no_trace_and_are_judged_by_a_typical_gap():
     assert {lids.phase for lids in seen} == {"steady"}
     assert [lids.openness[0] for lids in seen[:2]] == [1, 0.5]
     assert seen[2].openness.max() < SHUT_OPENNESS
+
+
+def test_shut_eyes_are_still_shut_after_their_face_was_missed():
+    watcher = LidWatcher()
+    for time_s, gap_mm in (0, 9), (0.03, 9), (0.06, 2.7):
+        read(watcher, time_s, gap_mm)
+    assert read(watcher, 1.0, 2.7).phase == "blink"
+
+
+def test_noise_does_not_draw_out_a_look_down():
+    shares = np.random.default_rng(0).normal(0.65, 0.03, 300)
+    assert phases([*SECOND, *shares])[60:].count("falling") < 15
+
+
+def test_narrow_eyes_that_calibration_could_read_do_not_blink_by_looking_down():
+    down = SECOND + [0.32] * 30
+    assert phases(down)[-1] == "blink"
+    assert "blink" not in phases(down, readable_deg=22)

@@ -1,11 +1,14 @@
 import json
 
+import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tests.training.cartoons import SMALL_EYE, as_options, write_cartoons
 
-from gazeline_training.datasets.strips import Strips
+from gazeline_training.datasets.batches import Loader
+from gazeline_training.datasets.dataset import open_dataset
+from gazeline_training.datasets.strips import Strips, cut_strips
 from gazeline_training.export.eye import load_eye
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
@@ -67,3 +70,20 @@ def test_labels_that_a_folder_lacks_teach_nothing():
     losses["loss"].backward()
     assert losses["head"] == losses["marks"] == losses["openness"] == 0
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+
+
+def test_a_model_never_claims_less_error_than_it_made_on_held_out_people(tmp_path, cli):
+    """These labels are 40° further right than the eyes look."""
+    labels = write_cartoons(tmp_path / "data", 2, 8) / "labels.csv"
+    header, *rows = [line.split(",") for line in labels.read_text().splitlines()]
+    for row in rows:
+        row[2] = str(float(row[2]) + 0.8)
+    labels.write_text("\n".join(map(",".join, [header, *rows])))
+    options = ["--settings", "fine-tune", "--steps", 1, "--set", "batch=4", "--set", "split.subjects=0001"]
+    assert cli("train", "eye", "--data", labels.parent, "--out", tmp_path / "run", *options).code == 0
+    scores = json.loads((tmp_path / "run" / "results.json").read_text())["scores"]
+    assert scores["expected_error_deg"] < 0.9 * scores["error_deg"]
+    network = load_eye(tmp_path / "run" / "eye.onnx")[0]
+    held_out = Loader(open_dataset([labels.parent]), torch.device("cpu")).load(np.arange(8, 16))
+    stated_deg = network(cut_strips(held_out).pictures).error_rad.rad2deg().mean().item()
+    assert stated_deg == pytest.approx(scores["error_deg"], rel=0.01)

@@ -34,7 +34,7 @@ INDEX_FILE = "cache.json"
 LARGEST_LABEL = 64
 """Arrays with more values than this are pictures, and stay on disk."""
 _FACE_STAGE = {
-    "gazeline": ("face/*.py", "geometry/normalisation.py", "gaze/planes.py", "labelled/observe.py"),
+    "gazeline": ("face/*.py", "geometry/*.py", "gaze/planes.py", "labelled/observe.py"),
     "gazeline.models": ("face_mesh.onnx", "mtcnn_*.onnx"),
     "gazeline.assets": ("canonical_face.npz",),
     "gazeline_training": ("datasets/cuts.py",),

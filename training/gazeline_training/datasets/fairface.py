@@ -37,7 +37,7 @@ def adults(fairface: Path) -> Iterator[tuple[Path, str, str]]:
     for part in "train", "val":
         with (fairface / f"fairface_label_{part}.csv").open(encoding="utf-8", newline="") as file:
             people = [person for person in csv.DictReader(file) if person["age"] in ADULT_AGES]
-        pictures = next(fairface.rglob(people[0]["file"])).parents[1]
+        pictures = next(fairface.rglob(f"{part}/"), fairface / part).parent
         for person in people:
             yield pictures / person["file"], f"{part}-{Path(person['file']).stem}", person["race"]
 

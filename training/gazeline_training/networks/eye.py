@@ -1,5 +1,6 @@
 """The eye network: a strip in, gaze and its expected error out."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -21,6 +22,8 @@ _UPPER_LID, _LOWER_LID = LANDMARKS.index("upper_lid"), LANDMARKS.index("lower_li
 ANGLE_SCALE_RAD = 0.5
 USUAL_LOG_ERROR = -2.0
 USUAL_OPENNESS_LOGIT = 3.0
+_LOG_ERROR = 4
+"""Its place among the raw outputs."""
 
 
 class EyeNetworkSettings(Settings):
@@ -117,6 +120,11 @@ class EyeNetwork(nn.Module):
                 landmarks_px=places_px * self.unmirror[:, None],
                 landmark_scores=landmarks.scores.reshape(-1, 2, *landmarks.scores.shape[1:]),
             )
+
+    @torch.no_grad()
+    def scale_expected_error(self, factor: float) -> None:
+        self.read.bias[_LOG_ERROR] += math.log(factor)
+        self.disagreement_weight *= factor
 
     def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor]:
         """The inverse-variance mean and its error. How much error the eyes share is learned."""

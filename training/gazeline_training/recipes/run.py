@@ -58,8 +58,8 @@ def train(kind: type[Recipe], settings: RunSettings, out: Path) -> Results:
         _claim(out, settings)
         folds = []
         for number, names in splits.items():
-            held = np.isin(subjects, names) & scorable
-            rows = np.repeat(usable[~held], repeats[~held])
+            kept_back = np.isin(subjects, names)
+            rows, held = np.repeat(usable[~kept_back], repeats[~kept_back]), kept_back & scorable
             if not len(rows):
                 raise GazelineError("the split leaves nothing to train on")
             folder = out if len(splits) == 1 else out / f"fold-{number}"

@@ -118,5 +118,10 @@ class EyeRecipe(Recipe):
         save_sheet(out / "samples.png", pictures.reshape(8, -1, *pictures.shape[1:]))
 
     def export(self, folder: Path, training_data: str) -> None:
+        # A network learns a few real people by heart, and would then claim that accuracy for everyone.
+        if len(real := self.held_out[~self.dataset.labels["rendered"][self.held_out]]):
+            with self.evaluating():
+                scores = self.score(real)
+            self.network.scale_expected_error(max(scores["error_deg"] / scores["expected_error_deg"], 1))
         strips = self.example_strips().pictures[:8]
         export_eye(self.network, strips, folder / EYE_FILE, training_data, self.settings.licence)

@@ -3,8 +3,8 @@
     python -m benchmarks speed cuda [--frames 150] [--device cpu]
 
 It checks that the gaze agrees within 0.05°, that no convolution runs on the CPU, and that a change in the number of
-faces causes no stall, and gives the frame rates. The frames are the demo clip's, at one flat depth. `--device cpu`
-tries the benchmark itself without a card, and so fails the check of the convolutions.
+faces causes no stall, and gives the frame rates. The frames show a rendered face at 480p, at one flat depth.
+`--device cpu` tries the benchmark itself without a card, and so fails the check of the convolutions.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +27,7 @@ from gazeline.sources import open_source
 from gazeline.sources.frame import Frame
 from gazeline.tracker import Tracker
 
+CLIP = Path(__file__).resolve().parents[2] / "tests/glances.mp4"
 AGREEMENT_DEG = 0.05
 STALL_MS = 30
 """Beyond what that many faces usually take: one frame of a webcam."""
@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=150)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cuda")
     arguments = parser.parse_args()
-    with open_source(Path(str(files("gazeline.assets") / "demo.mp4"))) as clip:
+    with open_source(CLIP) as clip:
         frames = list(islice(clip, arguments.frames))
     depth_mm = np.full(frames[0].image.shape[:2], 600, np.uint16)
     failed = False

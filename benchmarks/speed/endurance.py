@@ -3,27 +3,33 @@
     xvfb-run -a python -m benchmarks speed endurance [VIDEO] [--minutes 60] [--switches 200]
 
 The video, by default the demo clip, is played over and over as fast as the window paints, and every frame is
-painted. A minute is 1,800 frames. It fails if memory grows by more than the allowance. Linux only.
+painted. A minute is 1,800 frames. Meanwhile the screen is recorded too, the head moves the pointer, and clients of
+both servers come and go. It fails if memory grows by more than the allowance. Linux only.
 """
 
 import argparse
 import os
+import socket
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from threading import Semaphore
+from threading import Event, Semaphore
 
 import cv2
 from PySide6.QtCore import QEventLoop, QTimer
+from websockets.sync.client import connect
 
 import gazeline.live.playback
 from benchmarks.speed.window import memory_mb
 from gazeline.sources import Source, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
+from gazeline.streams.address import THIS_COMPUTER, Address
+from gazeline.streams.settings import StreamSettings
 from gazeline.tracker import Tracker
 from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.launch import application
@@ -70,6 +76,28 @@ def report(title: str) -> float:
     return memory_mb("VmRSS")
 
 
+def free_port() -> int:
+    with socket.create_server((THIS_COMPUTER, 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def visit(open_gaze_port: int, websocket_port: int, over: Event) -> int:
+    """How often a pair of clients came, left a marker, read a little, and left a second later with the rest unread."""
+    visits = 0
+    while not over.is_set():
+        visits += 1
+        with (
+            socket.create_connection((THIS_COMPUTER, open_gaze_port), 60) as program,
+            connect(f"ws://{THIS_COMPUTER}:{websocket_port}", proxy=None, max_queue=None) as page,
+        ):
+            for name in "POG_BEST", "DATA":
+                program.sendall(f'<SET ID="ENABLE_SEND_{name}" STATE="1" />\r\n'.encode())
+            page.send('{"marker": "visit"}')
+            program.recv(4096), page.recv(60)
+            over.wait(1)
+    return visits
+
+
 def play(window: MainWindow, video: Path, minutes: float) -> float:
     """The growth in MB after the first tenth, which fills the caches."""
     camera = EndlessCamera(video)
@@ -78,11 +106,23 @@ def play(window: MainWindow, video: Path, minutes: float) -> float:
     window.sources.open(video)
     wait_until(lambda: camera.painted)
     gazeline.live.playback.open_source = open_source
+    window.recorder.screen_video.setChecked(True)
     window.recorder.start()
-    sizes_mb = []
-    for tenth in range(1, 11):
-        wait_until(lambda tenth=tenth: camera.painted >= tenth * minutes * 6 * RATE_HZ)  # type: ignore[misc]
-        sizes_mb.append(report(f"{camera.painted} frames"))
+    ports, over, sizes_mb = (free_port(), free_port()), Event(), []
+    window.streams.start(StreamSettings(Address(ports[0]), Address(ports[1])))
+    window.pointer.start("head", None)
+    with ThreadPoolExecutor(1) as clients:
+        visits = clients.submit(visit, *ports, over)
+        try:
+            for tenth in range(1, 11):
+                wait_until(lambda tenth=tenth: camera.painted >= tenth * minutes * 6 * RATE_HZ)  # type: ignore[misc]
+                sizes_mb.append(report(f"{camera.painted} frames"))
+        finally:
+            over.set()
+        wait_until(visits.done)
+    print(f"{visits.result()} visits by clients; {window.recorder.sign()}")
+    if not window.recorder.capture:
+        sys.exit("the screen was not recorded to the end")
     window.recorder.stop()
     return sizes_mb[-1] - sizes_mb[0]
 

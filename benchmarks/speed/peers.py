@@ -124,7 +124,7 @@ def print_details(results: dict[Case, Figures]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peers_python", type=Path, help="the interpreter of the peers' environment")
-    parser.add_argument("--clip", type=Path, default=ROOT / "assets/demo.mp4", help="a video of one face")
+    parser.add_argument("--clip", type=Path, default=ROOT / "tests/glances.mp4", help="a video of one face")
     parser.add_argument("--frames", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--quick", action="store_true", help="only what the first table needs")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from itertools import islice
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ from PIL import Image
 from tests.sources.clips import card, cards, write_clip
 from tests.sources.stand_in import StandIn, wait_until
 
+from gazeline.cli.links import Links
+from gazeline.errors import GazelineError
 from gazeline.geometry.angles import angle_between_deg
 from gazeline.geometry.camera import Camera
 from gazeline.sample import COLUMNS
@@ -195,3 +198,8 @@ def test_tracking_opens_no_network_connection(clip, here):
     subprocess.run([*watch, *command], check=True)
     calls = (here / "calls").read_text()
     assert "execve(" in calls and "AF_INET" not in calls
+
+
+def test_a_profile_with_no_screen_cannot_move_the_pointer():
+    with pytest.raises(GazelineError, match="with a screen"):
+        Links(pointer="gaze").check_without_window(SimpleNamespace(display=None))

@@ -48,7 +48,9 @@ def test_plays_a_video_and_leaves_no_thread_behind(open_window, until):
 
 def test_real_footage_gets_arrows_at_her_eyes(open_window, until, data):
     window = open_window(data / "footage" / "listening.mp4")
-    until(lambda: window.view.tracked.frame.time_s > 2.5 and window.view.tracked.samples[0].status == "ok")
+    window.player.pause()
+    window.host.live.seek(1.0)
+    until(lambda: window.view.tracked.frame.index == 25 and window.view.tracked.samples[0].status == "ok")
     picture = shown_picture(window)
     arrows = hued(picture, FACE_COLOURS[0]) / picture.shape[1::-1]
     assert arrows.mean(0) == pytest.approx((0.3, 0.28), abs=0.12)

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 from tests.sources.clips import card
-from tests.sources.stand_in import SYSTEMS, AVFoundationCapture, StandIn, wait_until
+from tests.sources.stand_in import SYSTEMS, AVFoundationCapture, Capture, StandIn, wait_until
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
@@ -216,6 +216,15 @@ def test_com_is_ended_on_the_thread_that_started_it(camera):
     first_frame()
     wait_until(lambda: camera.held == 0)
     assert not camera.com_threads
+
+
+@on("v4l2")
+def test_a_camera_that_does_not_open_is_released_before_the_error_is_raised(camera, monkeypatch):
+    released = []
+    monkeypatch.setattr(Capture, "release", lambda _: released.append(threading.Event().wait(0.01)))
+    with pytest.raises(GazelineError):
+        open_source(7)
+    assert len(released) == 1
 
 
 def test_a_missing_and_a_busy_camera_each_have_their_message(camera):

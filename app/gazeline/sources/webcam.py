@@ -66,7 +66,7 @@ class Webcam(Source):
         try:
             opened.result()
         except BaseException:
-            self.interrupt()
+            self.close()  # A thread that is still inside OpenCV when the program ends aborts it.
             raise
 
     def __iter__(self) -> Iterator[Frame]:

@@ -36,8 +36,10 @@ def test_a_folder_is_fitted_one_recording_at_a_time(cli, two_people):
 def test_a_profile_is_replaced_only_when_asked_and_can_be_brought_back(cli, two_people, home):
     command = "calibrate", two_people, "--subject", "0003", "--profile"
     cli("calibrate", two_people, "--profile", "anna")
-    first = (path := store.named_path("anna")).read_bytes()
     assert "no earlier one" in cli("calibrate", "--profile", "anna", "--restore").err
+    again = cli("calibrate", two_people, "--profile", "anna", "--replace")
+    assert (again.code, "--restore" in again.err) == (0, False)
+    first = (path := store.named_path("anna")).read_bytes()
     refused = cli(*command, "Anna")
     assert (refused.code, "--replace" in refused.err, path.read_bytes()) == (1, True, first)
     assert "--restore" in cli(*command, "Anna", "--replace").err

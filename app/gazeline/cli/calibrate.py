@@ -54,7 +54,7 @@ def calibrate(
         say(f"Brought back the earlier {path.stem}. The same command undoes this.")
         return
     store.check_replaceable(path, replace)
-    undo = f" `gazeline calibrate --profile {shlex.quote(profile)} --restore` brings back the old one." * path.exists()
+    earlier = store.earlier_paths(path)
     if folder:
         from gazeline.calibration.correction import calibration_of
         from gazeline.labelled.folder import read_folder
@@ -68,19 +68,17 @@ def calibrate(
         made = dataclasses.replace(made, path=path, eye=eye)
         used = calibration_of(made).believed.sum()
         store.save_profile(made, replace)
-        say(
-            f"Saved {path}, fitted to {used} of {len(rows)} calibration rows. `evaluate --calibrate` measures it."
-            + undo
-        )
-        return
-    if not has_display():
+        say(f"Saved {path}, fitted to {used} of {len(rows)} calibration rows. `evaluate --calibrate` measures it.")
+    elif has_display():
+        from gazeline.procedures.runs import Plan
+        from gazeline.ui.calibration.alone import calibrate_alone
+
+        plan = Plan(path, int(targets or 9), eye, head_step, moving=targets is None, lively=lively)
+        say(calibrate_alone(plan, monitor, source, tracking.tracker(), camera.settings()))
+    else:
         raise GazelineError("the calibration dialog needs a display; to fit a labelled folder, give the FOLDER")
-
-    from gazeline.procedures.runs import Plan
-    from gazeline.ui.calibration.alone import calibrate_alone
-
-    plan = Plan(path, int(targets or 9), eye, head_step, moving=targets is None, lively=lively)
-    say(calibrate_alone(plan, monitor, source, tracking.tracker(), camera.settings()) + (undo and f".{undo}"))
+    if store.earlier_paths(path) != earlier:  # Fitting the same pictures again sets nothing aside.
+        say(f"`gazeline calibrate --profile {shlex.quote(profile)} --restore` brings back the old one.")
 
 
 def _one_recording(folder: "LabelledFolder", subject: str | None, recording: str | None) -> list[int]:

@@ -82,8 +82,11 @@ def test_only_calibration_labels_reach_a_prediction_and_only_when_asked(evaluate
 
 def test_each_recording_has_its_own_calibration(evaluate, sitting, caplog):
     own, stranger = sitting[1][:-1], replace(sitting[1][-1], subject="b")
-    assert evaluate([*own, stranger], "--calibrate")[1][-1]["gaze_x"] == evaluate([stranger])[1][0]["gaze_x"]
-    assert "b is scored without calibration" in caplog.text
+    figures, predictions = evaluate([*own, stranger], "--calibrate")
+    assert predictions[-1]["gaze_x"] == evaluate([stranger])[1][0]["gaze_x"]
+    assert (figures["rows"], figures["answered"]) == (4, 3)
+    assert figures["mean_error_deg"] == evaluate(own, "--calibrate")[0]["mean_error_deg"]
+    assert "b counts as not answered" in caplog.text
 
 
 def test_screen_labels_give_pixels_once_calibrated(evaluate, sitting, tmp_path):

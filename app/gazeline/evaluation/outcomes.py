@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -58,6 +58,8 @@ def compare(folder: LabelledFolder, samples: Sequence[GazeSample], calibrated: b
     learnt_from = (table.column("calibration") == 1) & calibrated
     indices = np.flatnonzero(labelled & ~learnt_from)
     gaze, target_px = gaze[indices], target_px[indices]
+    if calibrated:
+        samples = _calibrated_only(folder, samples, labelled & learnt_from)
 
     def predicted(*columns: str) -> np.ndarray:
         values = attrgetter(*columns)
@@ -87,3 +89,15 @@ def compare(folder: LabelledFolder, samples: Sequence[GazeSample], calibrated: b
         calibrated=calibrated,
         folder_rows=len(table),
     )
+
+
+def _calibrated_only(folder: LabelledFolder, samples: Sequence[GazeSample], to_fit: np.ndarray) -> list[GazeSample]:
+    """A recording that gave nothing to fit has no calibrated gaze, so its rows count as not answered."""
+    kept = list(samples)
+    for recording in folder.recordings():
+        if all(samples[index].gaze_x is None for index in recording if to_fit[index]):
+            name = folder.rows[recording[0]].recording
+            _log.warning("%s counts as not answered: no calibration row shows a face with open eyes", name)
+            for index in recording:
+                kept[index] = replace(samples[index], gaze_x=None, gaze_y=None, gaze_z=None, uncertainty_deg=None)
+    return kept

@@ -1,6 +1,5 @@
 """Tracking a labelled folder as the application would. The only labels used here are the calibration rows'."""
 
-import logging
 from collections.abc import Iterator, Sequence
 
 from gazeline.calibration.camera_identity import CameraIdentity
@@ -13,25 +12,16 @@ from gazeline.labelled.row import Row
 from gazeline.sample import GazeSample
 from gazeline.tracker import Tracked, Tracker
 
-_log = logging.getLogger(__name__)
-
 
 class FolderTracker:
     def __init__(self, folder: LabelledFolder, tracker: Tracker, threads: int = 1) -> None:
         self._folder, self._tracker = folder, tracker
         self._observer = FolderObserver(folder, threads)
-        self.uncalibrated: list[int] = []
-        """The rows that `predict` was to calibrate and could not, since their recording gives nothing to fit."""
 
     def predict(self, calibrate: bool = False) -> Iterator[GazeSample]:
         """A sample for every row, recording by recording. Its `frame` is the row's index."""
         for recording in self._folder.recordings():
-            profile = self.profile("recording", recording) if calibrate else None
-            if calibrate and profile is None:
-                name = self._folder.rows[recording[0]].recording
-                self.uncalibrated += recording
-                _log.warning("%s is scored without calibration: no calibration row shows a face with open eyes", name)
-            self._tracker.profile = profile
+            self._tracker.profile = self.profile("recording", recording) if calibrate else None
             yield from (tracked.samples[0] for _, tracked in self._track(recording))
 
     def profile(self, name: str, indices: Sequence[int]) -> Profile | None:

@@ -180,6 +180,15 @@ def test_a_held_button_is_released(mishap):
     assert kinds(person) == ["press", "release"]
 
 
+def test_after_a_drag_has_ended_by_itself_the_next_click_is_plain():
+    person = Person(1008)
+    person.pointer.choose("drag")
+    person.select(HERE_PX)
+    person.wait(61)
+    person.select(THERE_PX)
+    assert kinds(person) == ["press", "release", "left"]
+
+
 def attend(person, point_px, seconds):
     """With the head alone, the user steers the dot that stands in for the pointer."""
     person.look_at(point_px, relax=person.mode != "head")

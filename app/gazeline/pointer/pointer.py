@@ -79,9 +79,8 @@ class Pointer:
         palette = self._standby.palette if self._standby else self._palette
         closure = None if self._lids.closure == "click" and self._settings.click != "blink" else self._lids.closure
         lost = self._time_s - self._seen_s > LOST_S and not self._lids.shut
-        return Feedback(
-            palette, self.state, self._action, self._ring, self._magnifier, closure, lost, self._mouse.holding
-        )
+        action = "drag" if (dragging := self._mouse.holding) else self._action
+        return Feedback(palette, self.state, action, self._ring, self._magnifier, closure, lost, dragging)
 
     def feed(self, sample: GazeSample, touched: bool = False) -> None:
         """Give it the user's sample of every frame, and whether the real mouse has been touched since the last."""
@@ -125,9 +124,7 @@ class Pointer:
 
     def interrupt(self) -> None:
         """Give up whatever is under way, and carry on from where the system's pointer is."""
-        if self._mouse.holding:
-            self._mouse.release()
-            self._action = "left"
+        self._mouse.release()
         if self.state == "scrolling":
             self._standby = None
         if not self._standby:
@@ -244,15 +241,20 @@ class Pointer:
             self.interrupt()
         elif chosen := self._palette.action_at(point_px):
             self.choose(chosen)
-        elif self._action == "drag":
+        else:
+            self._use_action()
+
+    def _use_action(self) -> None:
+        """After that, clicks are plain again."""
+        action, self._action = self._action, "left"
+        if action == "drag":
             self._mouse.hold(self._time_s)
-        elif self._action == "scroll":
-            self._standby, self._action = Standby("scrolling", self._palette, self._settings), "left"
+        elif action == "scroll":
+            self._standby = Standby("scrolling", self._palette, self._settings)
             if isinstance(self._steering, HeadSteering):
                 self._steering.point_px = self._monitor.centre_px
         else:
-            self._mouse.system.click("right" if self._action == "right" else "left", 1 + (self._action == "double"))
-            self._action = "left"
+            self._mouse.system.click("right" if action == "right" else "left", 1 + (action == "double"))
 
     def _stand_by(self, standby: Standby, fixation: Fixation, elapsed_s: float, attending: bool) -> None:
         at_px = self._attended_px(fixation)

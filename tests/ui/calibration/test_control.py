@@ -209,6 +209,7 @@ def test_the_verdict_shows_the_gaze_at_once_and_works_from_the_keyboard(desk):
 def test_the_forms_name_their_controls_and_tab_reaches_them(desk, make):
     (form := make()).show()
     assert unnamed_controls(form) == unreachable_controls(form) == []
+    assert form.width() <= 683 and form.height() <= 384, "1366×768 at 200%"
     form.close()
 
 

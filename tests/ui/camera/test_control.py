@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QScreen
 from tests.lens.boards import FOCAL_PX, hold_up, usual_tour
-from tests.ui.driving import entries, pick, pixels
+from tests.ui.driving import entries, pick, pixels, unnamed_controls, unreachable_controls
+
+from gazeline.ui.window import SMALLEST_SIZE
 
 
 @pytest.fixture
@@ -27,6 +29,15 @@ def test_the_check_says_why_a_camera_does_not_open(open_window, until):
     pick(window.camera.menu, "Check the camera…")
     until(lambda: "there is no camera 0" in window.camera.dialog.report.toPlainText())
     assert not entries(window.camera.menu)["Measure the lens…"].isEnabled()
+
+
+@pytest.mark.parametrize("entry", ["Check the camera…", "Measure the lens…"])
+def test_a_dialog_fits_a_small_screen_and_works_from_the_keyboard(window, entry, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: SMALLEST_SIZE)
+    pick(window.camera.menu, entry)
+    dialog = window.camera.dialog
+    assert dialog.size().boundedTo(SMALLEST_SIZE) == dialog.size()
+    assert unnamed_controls(dialog) == unreachable_controls(dialog) == []
 
 
 def test_a_shuttered_camera_is_not_blamed_on_the_user(window, webcam, until):

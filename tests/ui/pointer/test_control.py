@@ -201,6 +201,13 @@ def test_the_ring_fills_around_its_point(desktop):
     assert filled[1] == pytest.approx(3 * filled[0], rel=0.1)
 
 
+def test_a_label_that_is_too_wide_shrinks_to_fit(desktop):
+    desktop.show(replace(blank_feedback(), palette=Palette(Monitor((1366, 768)), actions=("calibrate",))))
+    desktop.palette.resize(26, 26)
+    columns = np.flatnonzero((pixels(desktop.palette).min(-1) > 100).any(0))
+    assert 0 < columns[0] < 5 and 20 < columns[-1] < 25
+
+
 def test_the_magnifier_shows_a_point_where_a_look_at_it_would_click_it(desktop, until, monkeypatch):
     feedback, screen = blank_feedback(), QGuiApplication.primaryScreen()
     still = QPixmap(screen.size())

@@ -14,10 +14,12 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFileDialog,
     QFormLayout,
+    QHBoxLayout,
     QLabel,
     QLineEdit,
     QPushButton,
     QSpinBox,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -44,8 +46,12 @@ class _Form(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(520)
-        self.rows = QFormLayout(self, verticalSpacing=7)
-        self.rows.addRow(QLabel(note, wordWrap=True))
+        self._controls: list[QWidget] = []
+        self._body, self._columns = QVBoxLayout(self), QHBoxLayout()
+        self._body.addWidget(QLabel(note, wordWrap=True))
+        self._body.addLayout(self._columns)
+        self._columns.setSpacing(18)
+        self.start_column()
         self.monitor = QComboBox()
         for screen in QGuiApplication.screens():
             self.monitor.addItem("{} ({}×{})".format(screen.name(), *display_of(screen).size_px), screen)
@@ -53,9 +59,14 @@ class _Form(QDialog):
         self.fault = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.fault.setStyleSheet(f"color: {theme.AMBER.name()}")
 
+    def start_column(self) -> None:
+        self._rows = QFormLayout(verticalSpacing=7, horizontalSpacing=6)
+        self._columns.addLayout(self._rows)
+
     def add(self, label: str, control: QWidget) -> None:
         control.setAccessibleName((label or control.property("text")).replace("&", ""))
-        self.rows.addRow(label, control)
+        self._rows.addRow(label, control)
+        self._controls.append(control)
 
     def choose(self, screen: QScreen) -> None:
         self.monitor.setCurrentIndex(QGuiApplication.screens().index(screen))
@@ -65,14 +76,12 @@ class _Form(QDialog):
         buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.rows.addRow(self.fault)
-        self.rows.addRow(buttons)
+        self._body.addWidget(self.fault)
+        self._body.addWidget(buttons)
         # Tab follows the rows, not the order in which their controls were made.
-        fields = (self.rows.itemAt(row, QFormLayout.ItemRole.FieldRole) for row in range(self.rows.rowCount()))
-        controls = [each for field in fields if field and (each := field.widget()) and each.accessibleName()]
-        for first, second in pairwise([*controls, *buttons.buttons()]):
+        for first, second in pairwise([*self._controls, *buttons.buttons()]):
             self.setTabOrder(first, second)
-        controls[0].setFocus()
+        self._controls[0].setFocus()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def check(self) -> None:
@@ -137,6 +146,7 @@ class CollectForm(_Form):
             " Measure the lit part of the screen, and the lens from the middle of that part's top edge."
         )
         super().__init__(parent, "Collect a labelled folder", note)
+        self.setMinimumWidth(640)
         self.folder, self.subject = QLineEdit(str(Path.home() / "gazeline-data")), QLineEdit("1")
         browse = QPushButton("&Browse…", autoDefault=False)
         browse.clicked.connect(
@@ -148,6 +158,7 @@ class CollectForm(_Form):
         self.add("&Subject", self.subject)
         self.add("&Monitor", self.monitor)
         self.add("&Targets", self.targets)
+        self.start_column()
         reported_mm = self.screen().physicalSize()
         self.measured = [
             self._number("Screen &width", 50, 3000, reported_mm.width()),

@@ -1,6 +1,6 @@
 """`gazeline info --check` in the window, on the source that is playing."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QProgressBar, QVBoxLayout, QWidget
 
@@ -23,6 +23,7 @@ class CheckupDialog(QDialog):
         self.heading, self._progress = label(INSTRUCTION), QProgressBar(textVisible=False)
         self.heading.setWordWrap(True)
         self.report = QPlainTextEdit(readOnly=True)
+        self.report.setAccessibleName("Report")
         self.report.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.copy = buttons.addButton("C&opy", QDialogButtonBox.ButtonRole.ActionRole)
@@ -32,7 +33,7 @@ class CheckupDialog(QDialog):
         layout = QVBoxLayout(self)
         for part in self.heading, self._progress, self.report, buttons:
             layout.addWidget(part)
-        self.resize(860, 480)
+        self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(860, 480)))
         self._status_came.connect(self._take_status)
         self._stop_listening = host.live.subscribe(on_status=self._status_came.emit)
         host.tracked.connect(self._take)

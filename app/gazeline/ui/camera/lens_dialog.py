@@ -62,7 +62,7 @@ class LensDialog(QDialog):
         self.advice.setMinimumHeight(60)
         layout.addWidget(buttons)
         self.save.setDefault(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(880, 680)))
+        self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(880, 680)))
         self._looked.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         host.tracked.connect(self._take)
 

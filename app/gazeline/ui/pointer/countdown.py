@@ -8,12 +8,17 @@ from gazeline.pointer.monitor import Monitor
 from gazeline.ui import theme
 from gazeline.ui.pointer.floating import Floating
 
-_RIM = 8
+_WIDEST_RIM = 8
 _TURN = 360 * 16
 
 
 class Countdown(Floating):
     _progress = 0.0
+
+    @property
+    def _rim(self) -> int:
+        """A small ring still leaves its target in sight."""
+        return min(max(self.width() // 6, 2), _WIDEST_RIM)
 
     def show_ring(self, monitor: Monitor, ring: Ring) -> None:
         (x_px, y_px), radius_px, self._progress = ring.centre_px, ring.radius_px, ring.progress
@@ -22,15 +27,17 @@ class Countdown(Floating):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # With no compositor there is no translucency, but a shaped window still shows what is inside the ring.
-        hole, round_shape = self.rect().adjusted(_RIM, _RIM, -_RIM, -_RIM), QRegion.RegionType.Ellipse
+        rim = self._rim
+        hole, round_shape = self.rect().adjusted(rim, rim, -rim, -rim), QRegion.RegionType.Ellipse
         self.setMask(QRegion(self.rect(), round_shape) - QRegion(hole, round_shape))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        circle = self.rect().toRectF().adjusted(_RIM / 2, _RIM / 2, -_RIM / 2, -_RIM / 2)
+        rim = self._rim
+        circle = self.rect().toRectF().adjusted(rim / 2, rim / 2, -rim / 2, -rim / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), theme.BACKGROUND)
-            painter.setPen(QPen(theme.TEXT, 1.5))
+            painter.setPen(QPen(theme.TEXT, rim / 5))
             painter.drawEllipse(circle)
-            painter.setPen(QPen(theme.ACCENT, _RIM - 2, c=Qt.PenCapStyle.FlatCap))
+            painter.setPen(QPen(theme.ACCENT, 0.75 * rim, c=Qt.PenCapStyle.FlatCap))
             painter.drawArc(circle, _TURN // 4, -round(_TURN * self._progress))

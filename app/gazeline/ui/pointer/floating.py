@@ -1,10 +1,14 @@
 """A window that floats over the desktop, and never takes the keyboard from the program in use."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QScreen
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QPainter, QScreen
 from PySide6.QtWidgets import QWidget
 
 from gazeline.pointer.monitor import Monitor
+
+_DRAWN_PX = 40
+"""Text is scaled from this size, since fonts come only in whole pixels."""
+_FILL = 0.94
 
 
 def screen_for(monitor: Monitor) -> QScreen:
@@ -36,9 +40,17 @@ class Floating(QWidget):
 
 
 def write(painter: QPainter, area: QRectF, text: str, size_px: float, colour: QColor) -> None:
+    """At that size, or as much smaller as it takes to fit."""
     font = painter.font()
-    font.setPixelSize(max(round(size_px), 9))
+    font.setPixelSize(_DRAWN_PX)
     font.setBold(True)
+    box = QRectF(QPointF(), QFontMetricsF(font).size(0, text))
+    box.moveCenter(QPointF())
+    scale = min(size_px / _DRAWN_PX, _FILL * area.width() / box.width())
+    painter.save()
+    painter.translate(area.center())
+    painter.scale(scale, scale)
     painter.setFont(font)
     painter.setPen(colour)
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    painter.restore()

@@ -32,16 +32,17 @@ class PaletteWindow(Floating):
         if not (feedback := self._feedback):
             return
         height = self.height() / len(feedback.palette.actions)
+        rim = height / 30
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), theme.RED if feedback.face_lost else theme.BACKGROUND)
             for row, action in enumerate(feedback.palette.actions):
-                area = QRectF(0, row * height, self.width(), height).adjusted(2, 2, -2, -2)
+                area = QRectF(0, row * height, self.width(), height).adjusted(rim, rim, -rim, -rim)
                 lit = theme.AMBER if action == "resume" else theme.ACCENT if action == feedback.action else None
                 painter.setPen(theme.LINE)
                 painter.setBrush(lit or theme.RAISED)
-                painter.drawRoundedRect(area, 6, 6)
-                write(painter, area, _label(action, feedback), height / 6, theme.BACKGROUND if lit else theme.TEXT)
+                painter.drawRoundedRect(area, 3 * rim, 3 * rim)
+                write(painter, area, _label(action, feedback), height / 4.5, theme.BACKGROUND if lit else theme.TEXT)
 
 
 def _label(action: Action, feedback: Feedback) -> str:

@@ -6,6 +6,7 @@ that has them; it does not import Gazeline.
 
 import importlib.util
 import json
+import socket
 import sys
 import time
 from pathlib import Path
@@ -62,8 +63,10 @@ def psychopy(port):
 
     while position() is None:
         pass
-    # Up to 0.0.5, sendMessage gives its socket a str and fails, whatever the server. This is the same command.
-    tracker._gp3set("USER_DATA", VALUE=MARKER)
+    # In 0.0.5, sendMessage gives its socket a str and fails, whatever the server. This is the manual's way round it.
+    with socket.create_connection(("127.0.0.1", port)) as own:
+        own.sendall(f'<SET ID="USER_DATA" VALUE="{MARKER}" />\r\n'.encode())
+        own.recv(4096)
     points = [(x, 1 - y) for x, y in (position() for _ in range(SAMPLES))]
     events = {event[4] for event in tracker._getNativeEventBuffer()}
     assert events >= {eyetracker.EventConstants.GAZEPOINT_SAMPLE, eyetracker.EventConstants.FIXATION_START}

@@ -36,6 +36,11 @@ def test_with_no_display_a_source_goes_to_standard_output(cli, clip, no_display)
     assert [line.partition(",")[0] for line in finished.out.splitlines()] == ["frame", *"01234"]
 
 
+def test_with_no_display_a_recording_is_not_taken_for_a_video(cli, no_display):
+    finished = cli("P01.csv")
+    assert (finished.code, finished.err) == (1, "gazeline: P01.csv: replaying a recording needs a display\n")
+
+
 def test_with_no_display_the_demo_goes_to_a_new_overlay_video(cli, clip, no_display, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(window, "DEMO_CLIP", clip)

@@ -31,13 +31,15 @@ def window(
     """Open the window, on SOURCE, else the last camera used, else the first, else the demo clip."""
     if demo and not has_display():
         raise GazelineError("--demo needs a display")
-    if not has_display():
-        _track_instead(source, tracking, camera, links)
-        return
     if source and source.lower().endswith(".csv"):
+        if not has_display():
+            raise GazelineError(f"{source}: replaying a recording needs a display")
         from gazeline.ui.replay.alone import replay_alone
 
         replay_alone(Path(source))
+        return
+    if not has_display():
+        _track_instead(source, tracking, camera, links)
         return
 
     with loading():

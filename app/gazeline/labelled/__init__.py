@@ -1,1 +1,1 @@
-"""Labelled folders: reading, writing, importing and evaluating on them."""
+"""Labelled folders: reading, writing, importing and tracking them."""

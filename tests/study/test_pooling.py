@@ -61,6 +61,23 @@ def test_repeated_showings_add_up_and_neighbouring_fixations_are_one_visit(study
     assert dwell_of(study, "P3")["left"] == pytest.approx((3, 3, 2, 1), abs=1e-4)
 
 
+def test_the_first_fixation_counts_from_a_marker_that_came_before_the_first_frame(study):
+    add(study, "P3", steady((1, (1200, 780)), (1, (300, 540))), "-0.5,wide.png")
+    assert dwell_of(study, "P3")["left"] == pytest.approx((1, 1, 1, 1.5), abs=1e-4)
+
+
+def test_a_rehearsal_counts_only_until_there_is_a_real_participant(cli, study, tmp_path):
+    add(study, "Rehearsal01", steady((2, (480, 540))))
+    assert dwell_of(study, "Rehearsal01") == {} and examine_study(Study(study)).participants[-1].left_out
+    viewing = "--screen-size-mm", "530x300", "--screen-distance-mm", 600
+    assert cli("export", study, "--bids", tmp_path / "bids", *viewing).code == 0
+    assert {path.name for path in (tmp_path / "bids").glob("sub-*")} == {"sub-P1", "sub-P2"}
+    assert cli("analyse", study / "recordings/Rehearsal01.csv", "-o", tmp_path / "out").code == 0
+    for path in (study / "recordings").glob("P*"):
+        path.unlink()
+    assert dwell_of(study, "Rehearsal01")["left"][0] == pytest.approx(2, abs=1e-4)
+
+
 def test_what_was_not_seen_is_unknown_and_never_zero(study):
     add(study, "P3", steady((1, (5, 5)), (2, "no_face")), "1,wide.png")
     assert dwell_of(study, "P3") == {"left": (None,) * 4, "corner": (None,) * 4}
@@ -131,6 +148,15 @@ def test_the_report_needs_no_other_file_and_names_stay_text(study, tmp_path):
     assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 2
     assert "2.50 s" in page and page.count('class="legend"') == 2
     assert table(study / "results/dwell.csv")[0]["area"] == "'=1+1"
+
+
+def test_the_name_of_an_area_at_the_right_edge_stays_on_the_picture(study):
+    (study / "areas.csv").write_text(
+        "stimulus,area,points_px\nwide.png,price,770 90 800 150\nwide.png,logo,9 90 70 150"
+    )
+    page = gazeline.analyse(study, study / "results").report.read_text("utf-8")
+    tags = re.findall(r'<text x="(\d+).*?text-anchor="(\w+)">(\w+)', page)
+    assert tags == [("800", "end", "price"), ("9", "start", "logo")]
 
 
 def test_a_video_is_a_stimulus_and_markers_that_name_none_are_reported(study, demo_clip):

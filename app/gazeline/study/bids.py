@@ -75,7 +75,7 @@ def export_study(
 ) -> tuple[list[Path], list[str]]:
     """Add every participant and the stimuli to a data set. Gives the `physio` files, and warnings."""
     stimuli, files, physio, warnings = study.stimuli(), dict[str, bytes](), [], []
-    subjects: dict[str, str] = {}
+    selection, subjects = selection.within(study), dict[str, str]()
     for name, recorded in read_recordings(study, selection):
         if recorded is None:
             warnings += [] if name in selection.leave_out else [f"{name} is left out: no gaze on the screen"]

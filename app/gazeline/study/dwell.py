@@ -28,5 +28,5 @@ def measure_dwell(parts: Sequence[Area], showings: Sequence[Showing]) -> Dwell:
         fixations += len(hits)
         visits += int((np.diff(inside.astype(int), prepend=0) == 1).sum())
         if hits and first_s is None:
-            first_s = hits[0].start_s - showing.trial.start_s
+            first_s = hits[0].start_s - showing.start_s
     return Dwell(dwell_s, fixations, visits, first_s)

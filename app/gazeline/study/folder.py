@@ -20,6 +20,8 @@ _UNFIT_FOR_A_FILE = re.compile(
     r'[\0-\x1f<>:"/\\|?*]|^\.|\.$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|\.(markers|screen)$', re.IGNORECASE
 )
 _LONGEST_NAME = 60
+REHEARSAL = "Rehearsal"
+"""With a number, the name of a recording that was only a try."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,12 @@ class Study:
         """Each participant's gaze CSV."""
         return {path.stem: path for path in gaze_csvs(self.root / "recordings")}
 
+    def rehearsals(self) -> list[str]:
+        """The recordings that do not count, now that the study has a real participant."""
+        names = list(self.recordings())
+        tries = [name for name in names if re.fullmatch(rf"{REHEARSAL}\d+", name)]
+        return tries if tries != names else []
+
     def new_recording(self, participant: str) -> Path:
         """The CSV for someone who has none yet. Names that differ only in case are one name, as on Windows."""
         name, folder = participant.strip(), self.root / "recordings"
@@ -64,9 +72,11 @@ class Study:
 
     def accuracy_px(self, stimulus: Stimulus) -> float | None:
         """The participants' median error at validation, in this stimulus's pixels. None if nobody was validated."""
+        rehearsals = self.rehearsals()
+        csvs = [csv for name, csv in self.recordings().items() if name not in rehearsals]
         errors_px = [
             sidecar.profile.validation.accuracy_px / Placement(stimulus.size_px, sidecar.screen.size_px).scale
-            for sidecar in map(sidecar_beside, self.recordings().values())
+            for sidecar in map(sidecar_beside, csvs)
             if sidecar and sidecar.screen and sidecar.profile and sidecar.profile.validation
         ]
         return float(np.median(errors_px)) if errors_px else None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from gazeline.errors import GazelineError
 from gazeline.recording.recorded import NoGazeError, Recorded, read_recorded
@@ -28,6 +28,10 @@ class Selection:
     leave_out_poor: bool = False
     checked_only: bool = False
     only: str | None = None
+
+    def within(self, study: Study) -> Self:
+        """Its rehearsals are left out too, unless one is asked for alone."""
+        return self if self.only else replace(self, leave_out=[*self.leave_out, *study.rehearsals()])
 
 
 EVERYONE = Selection()
@@ -57,7 +61,7 @@ def examine_study(
     study: Study, settings: FixationSettings = DEFAULT_SETTINGS, selection: Selection = EVERYONE
 ) -> StudyFindings:
     """One recording is in memory at a time."""
-    stimuli = study.stimuli()
+    stimuli, selection = study.stimuli(), selection.within(study)
     findings = StudyFindings({stimulus.name: Pooled(stimulus, defaultdict(list)) for stimulus in stimuli})
     for area in study.areas(stimuli):
         findings.stimuli[area.stimulus].areas[area.name].append(area)

@@ -21,7 +21,7 @@ from gazeline.study.pictures import Backdrop, draw_heatmap, draw_scanpath, legen
 from gazeline.study.pooling import Pooled, StudyFindings
 from gazeline.study.settings import FixationSettings
 
-_PICTURE_PX = 960
+_PICTURE_PX, _LONGEST_TAG = 960, 24
 _MEASURES = ("dwell_s", "first_fixation_s", "visits")
 _MOST_LABELS, _MOST_TRIALS, _MOST_FACES = 24, 300, 2000
 
@@ -47,6 +47,18 @@ class Panel:
     areas: Mapping[str, list[Area]] = field(default_factory=dict)
     measures: Mapping[str, dict[str, Spread]] = field(default_factory=dict)
     scanpath: np.ndarray | None = None
+
+    @property
+    def font_px(self) -> float:
+        return max(self.size_px) / 44
+
+    def tag(self, area: Area) -> tuple[str, float, float, str]:
+        """Its name above its top left corner, or against the picture's right edge if it would run over that."""
+        words = area.name if len(area.name) <= _LONGEST_TAG else f"{area.name[: _LONGEST_TAG - 1]}…"
+        x, y = area.outline_px[area.outline_px.sum(1).argmin()].clip(0).tolist()
+        y += self.font_px * (-0.4 if y > 1.5 * self.font_px else 1.3)
+        fits = x + 0.7 * self.font_px * len(words) < self.size_px[0]
+        return (words, x, y, "start") if fits else (words, self.size_px[0], y, "end")
 
     @cached_property
     def most(self) -> dict[str, float]:

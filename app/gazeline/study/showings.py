@@ -19,6 +19,8 @@ class Showing:
     stimulus: Stimulus
     placement: Placement
     trial: Trial
+    start_s: float
+    """Its marker's time. The trial starts no earlier than the first frame."""
 
     @cached_property
     def centres_px(self) -> np.ndarray:
@@ -34,7 +36,7 @@ def find_showings(
     samples, markers, index = recorded.samples, recorded.markers, StimulusIndex(stimuli)
     cuts_s = [time_s for marker in markers for time_s in (marker.time_s, marker.end_s) if time_s is not None]
     return [
-        Showing(stimulus, Placement(stimulus.size_px, samples.screen_size_px), trial)
+        Showing(stimulus, Placement(stimulus.size_px, samples.screen_size_px), trial, markers[trial.number - 1].time_s)
         for trial in split_into_trials(samples, find_fixations(samples, settings, cuts_s), markers)
         if (stimulus := index.find(trial.label)) and trial.end_s > trial.start_s
     ]

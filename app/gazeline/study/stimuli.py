@@ -15,6 +15,7 @@ from gazeline.storage.suffixes import VIDEO_SUFFIXES
 
 FILM_SUFFIXES = (*VIDEO_SUFFIXES, ".gif")
 """Of the stimuli that are played."""
+STIMULUS_SUFFIXES = (*STILL_SUFFIXES, *FILM_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Stimulus:
 
 
 def is_stimulus_name(name: str) -> bool:
-    return name.lower().endswith((*STILL_SUFFIXES, *FILM_SUFFIXES)) and not name.startswith(".")
+    return name.lower().endswith(STIMULUS_SUFFIXES) and not name.startswith(".")
 
 
 class StimulusIndex:

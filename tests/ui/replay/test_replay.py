@@ -1,5 +1,6 @@
 """A video of numbered cards is the stimulus, and the gaze steps to the right with each card."""
 
+import json
 from contextlib import closing
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from tests.sources.clips import cards, number_on, write_clip
+from tests.storage.hazards import RELEASED
 from tests.study.simulation import write_csv
 from tests.ui.driving import pixels, press, unnamed_controls, unreachable_controls
 
@@ -49,6 +51,18 @@ def test_every_frame_shows_its_own_card_and_gaze_in_any_order(csv):
             shown, point_px = card_and_gaze(footage.picture(footage.frames_s[BEFORE + card], 320))
             assert shown == card and point_px == pytest.approx(gaze_px(card), abs=2)
         assert footage.picture(footage.frames_s[BEFORE - 1], 320)[300].max() == 0
+
+
+@pytest.mark.parametrize("kind", ["video", "screen_video"])
+def test_a_video_that_began_later_than_the_gaze_keeps_step_with_it(csv, kind):
+    (csv.parents[1] / "stimuli" / "cards.mp4").rename(video := csv.with_suffix(".mp4"))
+    sidecar = json.loads(next((RELEASED / "recording").glob("*.recording.json")).read_text())
+    sidecar |= {"video": None} | {kind: {"file": video.name, "camera_file": "", "start_s": START_S + BEFORE / 30}}
+    csv.with_suffix(".recording.json").write_text(json.dumps(sidecar))
+    with closing(Footage.of(csv)) as footage:
+        for card in np.random.default_rng(0).permutation(CARDS):
+            picture = footage.picture(footage.frames_s[BEFORE + card], 320)
+            assert number_on(picture[103:217, 480:] if kind == "video" else picture) == card
 
 
 def test_a_blink_has_no_dot(tmp_path):

@@ -108,7 +108,7 @@ class Laboratory:
                 if dialog.scene.kind == "head":
                     press(dialog, "Space")
             elif not self.window.host.recording:
-                press(running.screen, "Space")
+                press(running.screen, "Escape" if running.recording else "Space")
                 QTest.qWait(10)
             elif running.presentation.shown > shown:
                 shown, picture, first = running.presentation.shown, pixels(running.screen), round(first_s * RATE_HZ)

@@ -84,6 +84,13 @@ def test_the_keyboard_alone_draws_moves_and_resizes(editor, study):
     assert list(points(study, "Area 1")) == [384, 199, 416, 231]
 
 
+def test_undo_shows_the_stimulus_on_which_it_takes_an_area_away(editor, study):
+    drag(editor, (450, 250), (550, 350))
+    editor.stimulus.setCurrentText("tall.png")
+    editor.undo.click()
+    assert editor.stimulus.currentText() == "wide.png" and (study.root / "areas.csv").read_text() == AREAS
+
+
 def test_a_click_or_a_line_makes_no_area(editor, study):
     drag(editor, (450, 300), (450, 300))
     drag(editor, (450, 380), (600, 380))
@@ -106,7 +113,7 @@ def test_no_edit_loses_what_a_spreadsheet_has_put_into_the_file(editor, study):
     assert path.read_text() == theirs and "Another program" in editor.note.text()
     drag(editor, (450, 250), (550, 350))
     assert [area.name for area in study.areas()] == ["theirs", "Area 1"]
-    assert (study.root / "areas-before-editing.csv").read_text() == theirs
+    assert [copy.read_text() for copy in study.root.rglob("areas*") if copy != path] == [theirs]
 
     path.write_text(faulty := AREAS + "wide.png,odd,1 2 3\n")
     editor.delete.click()
@@ -129,6 +136,15 @@ def test_results_leave_out_the_poor_and_open_the_report(page, study, until, monk
     assert page.recall("left_out", "") == "P2"
     results.replay.click()
     assert page.control.replayed.footage.csv.name == "P1.csv"
+
+
+def test_the_participants_are_read_again_once_a_fault_is_mended(page, study, until):
+    (study.root / "areas.csv").write_text(AREAS + "wide.png,odd,1 2 3\n")
+    page.tabs.setCurrentWidget(results := page.results)
+    until(lambda: "odd number" in results.note.text())
+    (study.root / "areas.csv").write_text(AREAS)
+    page.refresh()
+    until(lambda: results.table.topLevelItem(0).text(1) == "2")
 
 
 def test_a_new_study_takes_copies_and_replaces_no_stimulus(window, tmp_path):

@@ -5,6 +5,7 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from PySide6.QtCore import QRect, QSize
 from tests.sources.clips import cards, number_on, write_clip
 from tests.storage.hazards import contents
 from tests.study.simulation import table
@@ -17,6 +18,7 @@ from gazeline.study.folder import Study
 from gazeline.ui.demo import DEMO_CLIP
 from gazeline.ui.study import presentation
 from gazeline.ui.study.request import Request
+from gazeline.ui.study.screen import StimulusScreen
 
 PROFILE = DEMO_CLIP.with_suffix(".gazeline")
 
@@ -101,6 +103,39 @@ def test_the_screen_shows_only_the_stimulus_and_escape_keeps_what_is_done(run, r
     assert not (window.host.recording or window.host.stimulus_showing or window.study.session)
     assert [label for label, _ in markers(root)] == ["cross", "a.png", "cross", "b.png", "end"]
     assert sidecar_beside(root / "recordings" / "P01.csv").frames > 2
+
+
+def test_a_marker_is_stamped_once_its_stimulus_is_painted(run, until, monkeypatch):
+    painted, marked, paint = [], {}, StimulusScreen.paintEvent
+
+    def spy(screen, event):
+        paint(screen, event)
+        painted.append(screen._paint)
+
+    monkeypatch.setattr(StimulusScreen, "paintEvent", spy)
+    window, session = run(seconds=0.1)
+
+    def mark(label):
+        assert painted[-1] is session.screen._paint
+        marked[label] = pixels(session.screen, QRect(session.screen.rect().center(), QSize(1, 1))).max()
+
+    monkeypatch.setattr(window.host.live, "mark", mark)
+    until(lambda: "end" in marked)
+    assert (marked["a.png"], marked["b.png"]) == (100, 200)
+
+
+def test_no_number_key_ends_a_showing_and_a_last_space_uncovers_no_gaze(run, root, until):
+    window, session = run(seconds=0)
+    for number in 1, 2:
+        until(lambda number=number: session.presentation.shown == number)
+        press(window, "1")
+        press(session.screen, "Space")
+    until(lambda: not window.host.recording)
+    press(session.screen, "Space")
+    assert window.study.session and session.screen.isVisible()
+    press(session.screen, "Escape")
+    assert not window.study.session
+    assert [label for label, _ in markers(root)] == ["cross", "a.png", "cross", "b.png", "end"]
 
 
 def test_a_video_plays_to_its_end_on_the_clock_of_its_marker(run, root, until):

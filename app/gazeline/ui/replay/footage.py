@@ -43,7 +43,7 @@ class Footage:
         self._fixations = find_fixations(self._samples, DEFAULT_SETTINGS, self._marked_s) if self._samples else []
         self._fixations_s = [fixation.start_s for fixation in self._fixations]
         self._showings = self._find_showings()
-        self._showings_s = [showing.trial.start_s for showing in self._showings]
+        self._showings_s = [showing.start_s for showing in self._showings]
         self._arrows = np.column_stack([recorded.rows.column(name) for name in _ARROW_COLUMNS])
         self._films = ExitStack()
         self._screen = self._open(sidecar.screen_video if sidecar else None)
@@ -125,8 +125,7 @@ class Footage:
             stimulus = showing.stimulus
             self._stimulus = showing, Film(stimulus.path) if stimulus.is_video else stimulus.picture()
         shown = self._stimulus[1]
-        # A trial is clipped to the frames, but a video started at its marker.
-        return shown.at(time_s - self.markers[showing.trial.number - 1].time_s) if isinstance(shown, Film) else shown
+        return shown.at(time_s - showing.start_s) if isinstance(shown, Film) else shown
 
     def _let_stimulus_go(self) -> None:
         if self._stimulus and isinstance(film := self._stimulus[1], Film):

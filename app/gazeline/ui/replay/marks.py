@@ -33,8 +33,8 @@ def draw_fixations(picture: np.ndarray, fixations: Sequence[tuple[int, Fixation]
             radius = unit * (2.2 + 3 * min(min(each.end_s, time_s) - each.start_s, 3) ** 0.5)
             cv2.circle(picture, centre, round(radius), colour, width, cv2.LINE_AA)
     for centre, (number, _) in zip(centres, fixations, strict=True):
-        cv2.circle(picture, centre, round(2 * unit), _DARK, cv2.FILLED, cv2.LINE_AA)
-        write_centred(picture, str(number), centre, max(2 * unit, 6), _WHITE)
+        cv2.circle(picture, centre, round(2.2 * unit), _DARK, cv2.FILLED, cv2.LINE_AA)
+        write_centred(picture, str(number), centre, max(2.8 * unit, 8), _WHITE)
 
 
 def draw_trail(picture: np.ndarray, points_px: np.ndarray) -> None:

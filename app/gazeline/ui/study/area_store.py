@@ -6,15 +6,10 @@ from itertools import count
 import cv2
 import numpy as np
 
-from gazeline.errors import GazelineError
-from gazeline.storage.atomic import write_atomically
-from gazeline.storage.outputs import guarded, unused_path
-from gazeline.storage.text import read_text
 from gazeline.study.areas import Area
 from gazeline.study.folder import Study
 
 LEAST_PX = 2
-_HEADER = "stimulus,area,points_px"
 
 
 class AreaStore:
@@ -38,6 +33,7 @@ class AreaStore:
         return next(name for number in count(1) if (name := f"Area {number}") not in taken)
 
     def save(self, areas: list[Area]) -> None:
+        """Ask `is_stale` first, as before an `undo`."""
         before = self.areas
         self._write(areas)
         self._earlier.append(before)
@@ -48,12 +44,6 @@ class AreaStore:
             self._earlier.pop()
 
     def _write(self, areas: list[Area]) -> None:
-        if self.is_stale:
-            raise GazelineError(f"{self._path} was changed by another program, so this change was not made")
-        if self._read and read_text(self._path).splitlines()[:1] != [_HEADER]:
-            # It may have columns of the user's own, which are not written back.
-            with guarded(copy := unused_path(self._path.with_stem("areas-before-editing"))):
-                write_atomically(copy, self._read)
         self._study.save_areas(areas)
         self.areas, self._read = areas, self._content()
 

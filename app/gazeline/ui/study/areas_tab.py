@@ -95,6 +95,8 @@ class AreasTab(QWidget):
         grid.setColumnStretch(0, 1)
         for side in self.name, self.list:
             side.setMaximumWidth(_SIDE_WIDTH)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for tool in self.tools.values():
             tool.setCheckable(True)
 
@@ -130,6 +132,7 @@ class AreasTab(QWidget):
         area, accuracy_px = self._chosen(), self._accuracy_px
         self.canvas.show_areas([self._store.areas[place] for place in self._places], self.list.currentRow())
         self.name.setText(area.name if area else "")
+        self.name.home(False)
         for control in self.name, self.delete:
             control.setEnabled(area is not None)
         if accuracy_px is None:
@@ -171,7 +174,11 @@ class AreasTab(QWidget):
         self._replace()
 
     def _undo(self) -> None:
+        before = set(self._store.areas)
         self._change(self._store.undo, self.list.currentRow())
+        # The change may have been on another stimulus, where an area would otherwise vanish unseen.
+        if len(changed := {area.stimulus for area in before ^ set(self._store.areas)}) == 1:
+            self.stimulus.setCurrentText(changed.pop())
 
     def _change(self, change: Callable[[], None], chosen: int) -> None:
         if self._store.is_stale:

@@ -25,6 +25,7 @@ QTabBar::tab {{ padding: 7px 22px; color: {theme.MUTED.name()}; border-bottom: 2
 QTabBar::tab:selected {{ color: {theme.TEXT.name()}; border-color: {theme.ACCENT.name()}; }}
 QPushButton:checked {{ background: {theme.LINE.name()}; border-color: {theme.ACCENT.name()}; }}
 QPushButton:disabled {{ background: {theme.PANEL.name()}; color: {theme.DISABLED.name()}; }}
+QComboBox:disabled {{ background: {theme.PANEL.name()}; color: {theme.MUTED.name()}; }}
 QAbstractItemView {{ border: 1px solid {theme.LINE.name()}; }}
 QAbstractItemView::item {{ padding: 4px 2px; }}
 QAbstractItemView::item:selected {{ background: {theme.LINE.name()}; color: {theme.TEXT.name()}; }}

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QTreeWidget, QTreeWidgetItem, QVBoxLa
 from gazeline.study.analysis import Analysis, analyse
 from gazeline.study.bids import export_study
 from gazeline.study.participants import Participant
-from gazeline.study.pooling import Selection, examine_study
+from gazeline.study.pooling import Selection, StudyFindings, examine_study
 from gazeline.ui import theme
 from gazeline.ui.study.job import Job
 from gazeline.ui.study.widgets import Note, button, named, row
@@ -51,7 +51,9 @@ class ResultsTab(QWidget):
 
     @property
     def left_out(self) -> list[str]:
-        return [item.text(0) for item in self._items() if item.checkState(0) == Qt.CheckState.Unchecked]
+        """By the user's choice, and not as a rehearsal or for want of gaze."""
+        chosen = (item for item in self._items() if item.flags() & Qt.ItemFlag.ItemIsUserCheckable)
+        return [item.text(0) for item in chosen if item.checkState(0) == Qt.CheckState.Unchecked]
 
     def refresh(self) -> None:
         if self.job.busy or self._page.control.session:
@@ -60,11 +62,11 @@ class ResultsTab(QWidget):
             recordings = self._study.recordings()
             changed_ns = {path: path.stat().st_mtime_ns for path in recordings.values()}
             if changed_ns != self._surveyed:
-                self._surveyed = changed_ns
+                self._surveyed = None if recordings else changed_ns
                 self._show_participants([Participant(name) for name in recordings])
                 self.note.say("Reading the recordings…" if recordings else "Nobody has done this study yet.")
                 if recordings:
-                    self.job.start(lambda: examine_study(self._study).participants, self._show_survey)
+                    self.job.start(partial(examine_study, self._study), partial(self._show_survey, changed_ns))
         self._show_state()
 
     def _items(self) -> list[QTreeWidgetItem]:
@@ -77,16 +79,18 @@ class ResultsTab(QWidget):
             self.table.clear()
             for each in participants:
                 item = QTreeWidgetItem(self.table, _cells(each))
-                item.setCheckState(0, _tick(each.participant not in left_out))
+                item.setCheckState(0, _tick(not each.left_out and each.participant not in left_out))
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable if each.left_out else item.flags())
                 for column in range(len(_COLUMNS) * bool(each.poor)):
                     item.setForeground(column, theme.AMBER)
-        for column in range(len(_COLUMNS) - 1):
+        for column in range(len(_COLUMNS)):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, self.table.columnWidth(column) + 16)
         self.table.setCurrentIndex(self.table.model().index(0, 0))
 
-    def _show_survey(self, participants: list[Participant]) -> None:
-        self._show_participants(participants)
+    def _show_survey(self, changed_ns: dict[Path, int], findings: StudyFindings) -> None:
+        self._surveyed = changed_ns
+        self._show_participants(findings.participants)
         self.note.say("Untick a participant to leave them out of the results. Their recording stays.")
 
     def _show_state(self) -> None:
@@ -112,9 +116,12 @@ class ResultsTab(QWidget):
     def _show_results(self, analysis: Analysis) -> None:
         people, warnings = analysis.summary["participants"], analysis.summary["warnings"]
         counted = sum(not each["left_out"] for each in people)
-        done = f"The tables and the report on {counted} of {len(people)} participants are in {analysis.folder}."
-        self.note.say(" ".join([done, *warnings[:1]]), wrong=bool(warnings))
+        self._tell(f"The results for {counted} of {len(people)} participants are in {analysis.folder}.", warnings)
         QDesktopServices.openUrl(QUrl.fromLocalFile(analysis.report))
+
+    def _tell(self, done: str, warnings: list[str]) -> None:
+        more = [f"(and {len(warnings) - 1} more)"] if warnings[1:] else []
+        self.note.say(" ".join([done, *warnings[:1], *more]), wrong=bool(warnings))
 
     def _replay(self) -> None:
         with self.note.reporting():
@@ -126,7 +133,8 @@ class ResultsTab(QWidget):
             return
 
         def tell(result: tuple[list[Path], list[str]]) -> None:
-            self.note.say(" ".join([f"Wrote {len(result[0])} of them into {name}.", *result[1][:1]]), bool(result[1]))
+            runs, warnings = result
+            self._tell(f"Exported {len(runs)} of {len(self._items())} participants into {name}.", warnings)
 
         task = re.sub("[^0-9a-zA-Z]", "", self._study.root.name) or "study"
         self.note.say("Exporting…")

@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
 
 from gazeline.errors import GazelineError, describe, naming
 from gazeline.recording.painting import fit_into
-from gazeline.sources.source import IMAGE_SUFFIXES
 from gazeline.storage.atomic import write_atomically
 from gazeline.storage.outputs import guarded
-from gazeline.study.stimuli import VIDEO_SUFFIXES, Stimulus, is_stimulus_name
+from gazeline.study.folder import REHEARSAL
+from gazeline.study.stimuli import STIMULUS_SUFFIXES, Stimulus, is_stimulus_name
 from gazeline.ui import theme
 from gazeline.ui.calibration.monitors import display_of
 from gazeline.ui.pictures import to_qimage
@@ -185,7 +185,7 @@ class RunTab(QWidget):
 
     def _unused_name(self) -> str:
         taken = {name.casefold() for name in self._study.recordings()}
-        prefix = "P" if self._page.control.host.has_camera else "Rehearsal"
+        prefix = "P" if self._page.control.host.has_camera else REHEARSAL
         return next(name for number in count(1) if (name := f"{prefix}{number:02}").casefold() not in taken)
 
     def _show_ending(self) -> None:
@@ -197,7 +197,7 @@ class RunTab(QWidget):
         self.refresh()
 
     def _ask_for_stimuli(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES))
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in STIMULUS_SUFFIXES)
         names = QFileDialog.getOpenFileNames(
             self, "Stimuli", str(self._study.root), f"Pictures and videos ({patterns})"
         )

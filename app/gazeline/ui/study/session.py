@@ -155,13 +155,13 @@ class Session(QObject):
     def _go_on(self) -> None:
         if self._briefing.isActive():
             self._briefing.start(0)
-        elif self.recording and not self._host.recording:
-            self.stop()
 
     def _record(self) -> None:
         self._briefing.stop()
         self.recording = self._window.recorder.record_study(self._csv)
         self._window.recorder.stopped.connect(self._hear_stop)
+        for mark in self._window.recorder.marks:  # A key pressed in the main window would end a showing.
+            mark.setEnabled(False)
         self._note()
         self.presentation.start()
         if not self._host.has_camera:
@@ -181,7 +181,9 @@ class Session(QObject):
         self.failure = self.failure or self._window.recorder.failure
         if self.presentation.running:
             if not self.presentation.complete:
-                self._stop_cause = self._window.player.status.message or "the source ended before the study did"
+                status = self._window.player.status
+                what = "the source ended" if status.state == "ended" else "the recording ended"
+                self._stop_cause = status.message or f"{what} before the study did"
             self._finish()
 
     def _finish(self) -> None:
@@ -189,7 +191,8 @@ class Session(QObject):
         if self._unattended or self.failure or self._stop_cause:
             self.stop()
         else:
-            self.screen.show_words("Thank you", "Space returns to Gazeline")
+            # Not Space: whoever has pressed it for each stimulus would press it again, and see their gaze.
+            self.screen.show_words("Thank you", "Escape returns to Gazeline")
 
     def _fail(self, reason: str) -> None:
         self.failure = reason

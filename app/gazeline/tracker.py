@@ -112,6 +112,10 @@ class Tracker:
             frame = choice.profile.camera.lent_to(frame, self.camera_name)
         return frame, self._follower.observe(frame)
 
+    def prepare(self, observations: Sequence[Observation]) -> None:
+        """The faces of the next few frames, which a model may estimate together in less time."""
+        self.model.prepare(observations)
+
     def from_observations(
         self, frame: Frame, observations: Sequence[Observation], setup: Setup | None = None
     ) -> Tracked:

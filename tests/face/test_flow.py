@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from tests.face.scenes import first_image
 
-from gazeline.face.flow import carried
+from gazeline.face.flow import MOST_FRAMES, carried
 from gazeline.face.mesh import FaceMesh
 from gazeline.face.search import FaceSearch
 from gazeline.sources.frame import Frame
@@ -19,7 +19,9 @@ def test_a_small_motion_is_carried_to_a_fraction_of_a_pixel_but_not_for_long(dem
     frame = Frame.from_image(cv2.warpAffine(first_image(demo_clip), motion, (640, 480)))
     moved = carried(fit, frame)
     assert moved.landmarks_px == pytest.approx(fit.landmarks_px @ motion[:, :2].T + motion[:, 2], abs=0.5)
-    again = carried(carried(moved, frame), frame)
+    again = moved
+    for _ in range(MOST_FRAMES - 1):
+        again = carried(again, frame)
     assert again.landmarks_px == pytest.approx(moved.landmarks_px), "errors must not add up"
     assert carried(again, frame) is None
 

@@ -24,6 +24,9 @@ class SeesNobody:
 
     from_observations = track
 
+    def prepare(self, observations):
+        pass
+
     def begin(self, source):
         self.resets += 1
 

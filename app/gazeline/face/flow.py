@@ -1,4 +1,4 @@
-"""Carrying a mesh a few frames on by optical flow, at a quarter of the network's cost."""
+"""Carrying a mesh a few frames on by optical flow, at a fifth of the network's cost."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -16,13 +16,13 @@ _WATCHED = landmarks.STEADY + landmarks.UPPER_LIDS
 """The lids must move with the rest, or a blink has begun."""
 _RIGID = slice(2 * len(landmarks.STEADY))
 
-MOST_FRAMES = 3
+MOST_FRAMES = 8
 
 _BORDER_PX = 24
 """Of the view. No watched point comes near it, so it need not be drawn."""
 _WINDOW_PX = (16, 16)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
-_MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 5.0, 0.6, 8.0
+_MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 8.0, 1.2, 12.0
 
 # The ways that a small rigid motion moves a row (x, y, z, 1): two shifts, a zoom and three turns.
 _MOTIONS = np.zeros((6, 4, 3))

@@ -51,6 +51,9 @@ class DualModel:
             }
         return to_estimates(outputs, cameras_to_strips)
 
+    def prepare(self, observations: Sequence[Observation]) -> None:
+        """Each frame needs the state that the one before leaves."""
+
     def reset(self) -> None:
         self._states = {}
 

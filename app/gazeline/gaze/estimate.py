@@ -47,6 +47,10 @@ class GazeModel(Protocol):
         """One Estimate for each face of one frame. A model with memory keeps it by `face_id`, and none for stills."""
         ...
 
+    def prepare(self, observations: Sequence[Observation]) -> None:
+        """These faces, of any frames, will be asked for next."""
+        ...
+
     def reset(self) -> None:
         """Forget earlier frames."""
         ...

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
+from gazeline.live.reading import read_ahead
 from gazeline.sample import GazeSample
 from gazeline.sources import SourceSettings, SourceSpec, open_source
 from gazeline.sources.source import DEFAULT_SETTINGS
@@ -19,5 +20,5 @@ def track(source: SourceSpec = 0, settings: SourceSettings = DEFAULT_SETTINGS, *
     with open_source(source, settings) as opened:
         tracker = Tracker(**options)
         tracker.begin(opened)
-        for frame in opened:
-            yield from tracker.track(frame).samples
+        for frame, faces in map(tracker.observe, opened) if opened.live else read_ahead(opened, tracker, aside=False):
+            yield from tracker.from_observations(frame, faces).samples

@@ -3,7 +3,7 @@
 import atexit
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from gazeline.face.observation import Observation
 from gazeline.gaze.smoothing import Smoother
 from gazeline.live.awake import Awake
 from gazeline.live.playback import Playback, Status
-from gazeline.live.reading import Seen
+from gazeline.live.reading import Seen, read_ahead
 from gazeline.live.sink import Sink, SinkQueue
 from gazeline.sample import GazeSample
 from gazeline.sources import Source, SourceSettings, SourceSpec
@@ -185,8 +185,8 @@ class Live(Playback):
         with self._changed:  # A sink that is being added hears of the source either here or there.
             self._call_sinks("begin", source)
 
-    def _look(self, frame: Frame) -> Seen:
-        return self.tracker.observe(frame)
+    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen, None, None]:
+        return read_ahead(source, self.tracker, aside)
 
     def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None:
         tracked = self.tracker.track(frame) if faces is None else self.tracker.from_observations(frame, faces)

@@ -3,7 +3,7 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from typing import Literal
 
 from gazeline.errors import GazelineError, describe
 from gazeline.face.observation import Observation
-from gazeline.live.reading import Seen, close_unwanted, open_aside, read_ahead
+from gazeline.live.reading import Seen, close_unwanted, open_aside
 from gazeline.sources import Source, SourceSettings, SourceSpec, is_camera, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -95,8 +95,8 @@ class Playback(ABC):
         """The next frame has nothing to do with the last: the source is new, or was sought in."""
 
     @abstractmethod
-    def _look(self, frame: Frame) -> Seen:
-        """The face stage, which for a file that runs flat out has a thread of its own."""
+    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen, None, None]:
+        """The frames of a file that runs flat out."""
 
     @abstractmethod
     def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None: ...
@@ -173,9 +173,9 @@ class Playback(ABC):
     def _play(self, source: Source, request: _Request, numbers: Iterator[int], reading: ExitStack) -> None:
         def start() -> Iterator[Seen]:
             self._begin(source)
-            if source.live or self.paced or request.settings.decoding_threads == 1:
+            if source.live or self.paced:
                 return ((frame, None) for frame in source)
-            return reading.enter_context(closing(read_ahead(map(self._look, source))))
+            return reading.enter_context(closing(self._read_ahead(source, request.settings.decoding_threads != 1)))
 
         frames, pace, ended = start(), Pace(), False
         if request.starts_paused and self._wait(timeout_s=0):

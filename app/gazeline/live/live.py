@@ -63,6 +63,8 @@ class Live(Playback):
         self.smoother = Smoother()
         self.newest: Result | None = None
         """None until the source has given a frame, and while a camera is lost."""
+        self.keeps_pictures = True
+        """If not, a file that is opened to run flat out gives results with empty pictures, in less time."""
         self.sink_errors: list[Exception] = []
         """After `close`, what made sinks fail."""
         self._awake: Awake | None = None
@@ -186,7 +188,7 @@ class Live(Playback):
             self._call_sinks("begin", source)
 
     def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen, None, None]:
-        return read_ahead(source, self.tracker, aside)
+        return read_ahead(source, self.tracker, aside, self.keeps_pictures)
 
     def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None:
         tracked = self.tracker.track(frame) if faces is None else self.tracker.from_observations(frame, faces)

@@ -17,7 +17,7 @@ Seen = tuple[Frame, Sequence[Observation] | None]
 
 Observed = tuple[Frame, list[Observation]]
 
-_BATCH_FRAMES, _BATCH_BYTES = 8, 12 * 2**20
+_BATCH_FRAMES, _BATCH_BYTES = 6, 6 * 2**20
 
 
 def open_aside(open_source: Callable[[], Source]) -> Future[Source]:
@@ -39,30 +39,32 @@ def close_unwanted(opening: Future[Source]) -> None:
         opening.result().close()
 
 
-def read_ahead(source: Source, tracker: Tracker, aside: bool) -> Generator[Observed, None, None]:
+def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) -> Generator[Observed, None, None]:
     """A file's frames and their faces, ready for `Tracker.from_observations`. Close it before the source.
 
-    Each stage does a few frames in a row, which saves a seventh of the work. With `aside`, the faces are found on
-    another core meanwhile.
+    The gaze of a few frames is estimated at once, which saves a seventh of the work. Without `pictures` more frames
+    fit in memory for that. With `aside`, the next faces are found on another core meanwhile.
     """
-    batches = (deque(map(tracker.observe, frames)) for frames in _batches(source))
-    with closing(_made_aside(batches) if aside else batches) as ready:
-        for batch in ready:
+    observed: Iterator[Observed] = map(tracker.observe, source)
+    if not (pictures or tracker.profile):  # With a profile, the background tells whether the camera has moved.
+        observed = ((frame.without_picture(), faces) for frame, faces in observed)
+    with closing(_made_aside(_batches(observed)) if aside else _batches(observed)) as batches:
+        for batch in batches:
             tracker.prepare([face for _, faces in batch for face in faces])
             while batch:
                 yield batch.popleft()
 
 
-def _batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed], None, None]:
     """Stills come singly. The frames before one that cannot be read come before its error."""
-    batch: list[Frame] = []
+    batch: deque[Observed] = deque()
     try:
-        for frame in frames:
-            batch.append(frame)
+        for frame, faces in observed:
+            batch.append((frame, faces))
             full = len(batch) == _BATCH_FRAMES or (len(batch) + 1) * frame.image.nbytes > _BATCH_BYTES
             if full or frame.time_s is None:
                 yield batch
-                batch = []
+                batch = deque()
     except (GazelineError, OSError):
         yield batch
         raise

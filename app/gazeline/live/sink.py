@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from gazeline.errors import describe
 from gazeline.tracker import Tracked
 
@@ -105,7 +103,7 @@ class SinkQueue:
 
 
 def _without_pictures(tracked: Tracked) -> Tracked:
-    frame = replace(tracked.frame, image=np.empty((*tracked.frame.image.shape[:2], 0), np.uint8), depth_mm=None)
+    frame = replace(tracked.frame.without_picture(), depth_mm=None)
     bare = [replace(face.observation, crop=frame.image, crop_depth_mm=None) for face in tracked.faces]
     faces = (replace(face, observation=seen) for face, seen in zip(tracked.faces, bare, strict=True))
     return replace(tracked, frame=frame, faces=tuple(faces))

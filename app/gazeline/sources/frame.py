@@ -1,6 +1,6 @@
 """What a source gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -52,6 +52,10 @@ class Frame:
         conversion = _TO_BGR[shape[2:]][rgb]
         image = np.ascontiguousarray(image) if conversion is None else cv2.cvtColor(image, conversion)
         return cls(index, time_s, image, camera or Camera.typical(shape[1], shape[0]), depth_mm)
+
+    def without_picture(self) -> Self:
+        """Its image keeps its height and width, but has no colours and takes no memory."""
+        return replace(self, image=np.empty((*self.image.shape[:2], 0), np.uint8))
 
     @property
     def position_s(self) -> float:

@@ -20,9 +20,10 @@ class Job:
     """
 
     def __init__(
-        self, spec: SourceSpec, settings: SourceSettings, tracker: Tracker, say: Callable[[str], object]
+        self, spec: SourceSpec, settings: SourceSettings, tracker: Tracker, say: Callable[[str], object], pictures: bool
     ) -> None:
         self.live = Live(None, tracker=tracker)
+        self.live.keeps_pictures = pictures
         self.frames = self.with_face = 0
         self.lens_assumed = False
         self._position_s = 0.0

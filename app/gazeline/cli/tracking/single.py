@@ -33,7 +33,7 @@ def track_one(spec: str, outputs: Outputs, tracking: options.Tracking, camera: o
     streams, csv = links.streams(), Path(outputs.output) if outputs.output else None
     settings, tracker = camera.settings(), tracking.tracker()
     links.check_without_window(tracker.profile)
-    with ExitStack() as outer, Job(spec, settings, tracker, say) as job:
+    with ExitStack() as outer, Job(spec, settings, tracker, say, pictures=bool(outputs.overlay)) as job:
         live, source = job.live, job.source
         inputs = [*source.paths, camera.camera, live.profile.path if live.profile else None]
         if csv:

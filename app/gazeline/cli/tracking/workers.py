@@ -117,7 +117,7 @@ def _track(task: Task, setup: Setup, line: Connection) -> News:
         return News("fatal", describe(error))
     warnings: list[str] = []
     try:
-        with Job(task.video, settings, tracker, warnings.append) as job:
+        with Job(task.video, settings, tracker, warnings.append, pictures=bool(task.overlay)) as job:
             job.add(GazeCsv(task.partial))
             if task.overlay:
                 from gazeline.cli.tracking.overlay import overlay_sink

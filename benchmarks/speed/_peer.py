@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.speed.window import memory_mb
+from benchmarks.speed._command import memory_mb
 
 WARM_UP_FRAMES = 10
 

@@ -1,6 +1,7 @@
-"""The videos that peers.py times: one clip at several sizes, with no, one and four faces."""
+"""The videos that the benchmarks time: one clip at several sizes, with no, one and four faces."""
 
 import itertools
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import cv2
 import numpy as np
 
 from gazeline.sources import open_source
+from gazeline.sources.frame import Frame
 
 SIZES_PX = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
 FACE_COUNTS = (0, 1, 4)
@@ -21,14 +23,20 @@ def scene(clip: Path, size: str, faces: int, frames: int, folder: Path) -> Path:
     if path.exists():
         return path
     unfinished = path.with_suffix(".part.mp4")
-    with open_source(clip) as source, av.open(unfinished, "w") as container:
+    with av.open(unfinished, "w") as container:
         stream = container.add_stream("libx264", Fraction(RATE_HZ), options={"preset": "veryfast", "crf": "23"})
         stream.width, stream.height = SIZES_PX[size]
-        for frame in itertools.islice(source, frames):
+        for frame in itertools.islice(_over_and_over(clip), frames):
             image = _fitted(_with_faces(frame.image, faces, frame.index), *SIZES_PX[size])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
         container.mux(stream.encode())
     return unfinished.rename(path)
+
+
+def _over_and_over(clip: Path) -> Iterator[Frame]:
+    while True:
+        with open_source(clip) as source:
+            yield from source
 
 
 def _with_faces(image: np.ndarray, faces: int, index: int) -> np.ndarray:

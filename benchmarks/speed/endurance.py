@@ -24,7 +24,8 @@ from PySide6.QtCore import QEventLoop, QTimer
 from websockets.sync.client import connect
 
 import gazeline.live.playback
-from benchmarks.speed.window import memory_mb
+from benchmarks.speed._command import memory_mb
+from benchmarks.speed._measuring import free_port
 from gazeline.sources import Source, open_source
 from gazeline.sources.clock import now_s
 from gazeline.sources.frame import Frame
@@ -74,11 +75,6 @@ def report(title: str) -> float:
     threads, files = (len(list(Path("/proc/self", kind).iterdir())) for kind in ("task", "fd"))
     print(f"{title:>16}  {memory_mb('VmRSS'):6.1f} MB  {threads} threads  {files} open files", flush=True)
     return memory_mb("VmRSS")
-
-
-def free_port() -> int:
-    with socket.create_server((THIS_COMPUTER, 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def visit(open_gaze_port: int, websocket_port: int, over: Event) -> int:

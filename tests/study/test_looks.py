@@ -67,6 +67,10 @@ def test_a_persons_own_bias_does_not_decide(looks):
     assert [look[0] for look in looks(face(*stays))] == ["camera", "up", "down", "camera"]
 
 
+def test_someone_who_is_read_far_too_low_still_looks_at_the_camera(looks):
+    assert [look[0] for look in looks(face((2, (1, -14)), (1, (-25, -14))))] == ["camera", "left"]
+
+
 def test_a_steady_side_look_is_not_taken_for_bias(looks):
     assert [look[0] for look in looks(face((8, (0, -18)), (0.5, (0, 0))))] == ["down", "camera"]
 

@@ -23,7 +23,7 @@ DOUBT_SHARE = 0.15
 """A gaze within this share of its uncertainty of that border is unknown."""
 SIDE_UNCERTAINTIES = 1.5
 """How many times its uncertainty a gaze must be from the lens to be called a side look."""
-BIAS_SPREAD_DEG, MAX_BIAS_SPREADS = np.array([3.5, 5.0]), 2.6
+BIAS_SPREAD_DEG, MAX_BIAS_SPREADS = np.array([3.5, 5.5]), 2.6
 """How people's own bias scatters in yaw and pitch, and how many times that one may be."""
 USUAL_GAZE_DEG = 4.0
 LEAST_USUAL_SHARE = 0.1

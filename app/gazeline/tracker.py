@@ -10,7 +10,7 @@ import numpy as np
 from gazeline.calibration.camera_identity import CameraIdentity
 from gazeline.calibration.choice import ProfileChoice, Scope
 from gazeline.calibration.correction import Correction, Setup
-from gazeline.calibration.fit import Calibration
+from gazeline.calibration.fit import Gaze
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Shot
 from gazeline.calibration.trust import Trust
@@ -128,13 +128,14 @@ class Tracker:
         for observation, estimate in zip(observations, model.estimate(observations), strict=True):
             calibration = correction.calibration if correction and not observation.onlooker else None
             eye = calibration.eye if calibration else "both"
-            readable_deg = calibration.readable_deg if calibration and not doubted else 0.0
+            gaze = calibration.apply(observation, estimate) if calibration else None
+            readable_deg = gaze.readable_deg if gaze and not doubted else 0.0
             lids = self._lids.read(observation, estimate, eye, readable_deg)
             status = status_of(observation, estimate, eye, lids, readable_deg)
             sample = _head_sample(frame, observation, status, lids.openness)
-            faces.append(
-                TrackedFace(observation, estimate, _with_gaze(sample, observation, estimate, calibration, doubted))
-            )
+            if calibration and (screen := calibration.screen):
+                sample = replace(sample, screen_width_px=screen.size_px[0], screen_height_px=screen.size_px[1])
+            faces.append(TrackedFace(observation, estimate, _with_gaze(sample, observation, estimate, gaze, doubted)))
         tracked = Tracked(frame, tuple(faces), model, correction, self.smoothing, trust.user_id, needs_check)
         return tracked.smoothed(self._smoother) if tracked.smoothing else tracked
 
@@ -233,16 +234,13 @@ def _head_sample(frame: Frame, observation: Observation, status: Status, opennes
 
 
 def _with_gaze(
-    sample: GazeSample, observation: Observation, estimate: Estimate, calibration: Calibration | None, doubted: bool
+    sample: GazeSample, observation: Observation, estimate: Estimate, gaze: Gaze | None, doubted: bool
 ) -> GazeSample:
     direction, uncertainty_deg, screen_px = estimate.direction, estimate.uncertainty_deg, None
-    if calibration:
-        gaze = calibration.apply(observation, estimate)
+    if gaze:
         direction, uncertainty_deg, screen_px = gaze.direction, gaze.uncertainty_deg, gaze.screen_px
         if doubted:
             uncertainty_deg = max(uncertainty_deg, estimate.uncertainty_deg)
-        if screen := calibration.screen:
-            sample = replace(sample, screen_width_px=screen.size_px[0], screen_height_px=screen.size_px[1])
     if observation.side_on:
         direction, uncertainty_deg, screen_px = -observation.head_to_camera[:, 2], _BY_HEAD_DEG, None
     if sample.status == "blink":

@@ -110,3 +110,20 @@ def test_repeating_frames_makes_the_fit_no_surer():
 def test_no_shots_is_an_error():
     with pytest.raises(GazelineError, match="nothing to calibrate from"):
         fit([])
+
+
+def test_doubt_is_excused_only_where_doubted_looks_landed_and_the_result_is_still_sure():
+    user = User()
+    shots = [
+        replace(shot, estimate=replace(shot.estimate, uncertainty_deg=20.0)) if shot.point_px[1] > 900 else shot
+        for shot in user.shots(lens=False)
+    ]
+    calibration = fit(shots, DISPLAY)
+
+    def readable_deg(y_px, uncertainty_deg):
+        observation, estimate, _ = user.look((960, y_px))
+        return calibration.apply(observation, replace(estimate, uncertainty_deg=uncertainty_deg)).readable_deg
+
+    assert readable_deg(1000, 20) > 20
+    assert readable_deg(300, 20) < 12, "covered eyes are doubted too, but are not read as a look down"
+    assert readable_deg(1000, 300) == 0

@@ -100,4 +100,4 @@ def test_doubted_looks_at_the_foot_of_the_screen_are_used():
             face = TrackedFace(face.observation, doubt, replace(face.sample, status="unsure"))
         run.feed(replace(tracked, faces=(face,)))
     assert sum(shot.estimate.uncertainty_deg == 13 for shot in run.result.profile.shots) > 8
-    assert calibration_of(run.result.profile).readable_deg > 13
+    assert calibration_of(run.result.profile).apply(*sitter.user.look((960, 1000))[:2]).readable_deg > 13

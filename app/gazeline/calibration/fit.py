@@ -22,7 +22,7 @@ from gazeline.geometry.screen import Screen
 
 OFF_SCREEN_ODDS = 0.01
 """How likely a look is at a spot beside the screen, against a spot on it."""
-_READABLE_MARGIN = 1.15
+_READABLE_MARGIN, _AS_LOW_DEG = 1.15, 6.0
 _MEAN_PER_SPREAD = math.sqrt(math.pi / 2)
 
 
@@ -30,6 +30,11 @@ _MEAN_PER_SPREAD = math.sqrt(math.pi / 2)
 class Gaze:
     direction: np.ndarray
     uncertainty_deg: float
+    readable_deg: float
+    """The model's greatest doubt at which this person's looks, no lower than this one, still landed on their targets.
+
+    Narrow eyes reach it at the foot of a screen. Covered ones are doubted as much, but are not read as low.
+    """
     screen_px: tuple[float, float] | None = None
 
 
@@ -42,11 +47,8 @@ class Calibration:
     screen: Screen | None
     believed: np.ndarray
     """For each shot, whether the fit takes it to have been aimed at its target."""
-    readable_deg: float
-    """The model's greatest doubt at which this person's looks still landed on their targets.
-
-    Narrow eyes reach it at the foot of a screen.
-    """
+    landed_deg: np.ndarray
+    """The pitch that the model read, and its uncertainty, for each of the looks that landed on their targets."""
     drift_deg: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
     def apply(self, observation: Observation, estimate: Estimate) -> Gaze:
@@ -54,13 +56,16 @@ class Calibration:
         gaze_deg, variance = self._corrected(reading)
         direction = to_direction(np.radians(gaze_deg)) @ reading.camera_to_crop
         uncertainty_deg = _MEAN_PER_SPREAD * math.sqrt(variance.sum() / 2)
+        pitches_deg, doubts_deg = self.landed_deg
+        landed_deg = doubts_deg[pitches_deg > reading.gaze_deg[1] - _AS_LOW_DEG].max(initial=0)
+        readable_deg = _READABLE_MARGIN * float(landed_deg) * (uncertainty_deg < UNSURE_DEG)
         hit_px = screen.hit_px(reading.origin_mm, direction) if screen else None
         if screen is None or hit_px is None:
-            return Gaze(direction, uncertainty_deg)
+            return Gaze(direction, uncertainty_deg, readable_deg)
         px_per_deg = math.radians(math.dist(reading.origin_mm, screen.centre_mm)) / screen.mm_per_px
         x_px, y_px = map(_towards_screen, hit_px.tolist(), (np.sqrt(variance) * px_per_deg).tolist(), screen.size_px)
         direction = unit(screen.to_camera_mm(np.array([x_px, y_px])) - reading.origin_mm)
-        return Gaze(direction, uncertainty_deg, (x_px, y_px))
+        return Gaze(direction, uncertainty_deg, readable_deg, (x_px, y_px))
 
     def without_drift(self, shots: Sequence[Shot]) -> Self:
         """Shifted so that these shots, of one target, land on it."""
@@ -102,9 +107,8 @@ def fit(
     noise = variance / np.median(variance, 0) / solution.belief[:, None].clip(1e-3) ** 2
     refinement = Refinement.fit(readings, solution.true_deg - gaze_deg, noise)
     believed = np.append(solution.belief > 0.5, False)[looks.of_shot]
-    landed_deg = _READABLE_MARGIN * readings.uncertainty_deg[solution.belief > 0.5].max(initial=0)
-    still_sure_deg = UNSURE_DEG / (_MEAN_PER_SPREAD * math.sqrt(np.mean(solution.spread**2)))
-    return Calibration(eye, solution, habit, refinement, solution.screen, believed, min(landed_deg, still_sure_deg))
+    landed_deg = np.array([readings.gaze_deg[:, 1], readings.uncertainty_deg])[:, solution.belief > 0.5]
+    return Calibration(eye, solution, habit, refinement, solution.screen, believed, landed_deg)
 
 
 def _best_placed(looks: TargetLooks, display: Display, exact: bool = False) -> Solution:

@@ -1,1 +1,1 @@
-"""Fixations, data quality and pictures of a recording."""
+"""Analysis of recordings, studies and videos: fixations, areas, looks, reports and BIDS."""

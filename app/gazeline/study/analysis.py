@@ -179,9 +179,8 @@ def _gaze_csvs_in(folder: Path) -> list[Path]:
 def _of_coding(title: str, coding: Coding, form: str, warnings: list[str]) -> _Results:
     files = table_file("blinks", form, coding.blinks) | _look_files(coding, form)
     files |= table_file("totals", "videos", coding.totals) | {REPORT: report.of_videos(title, coding, warnings)}
-    headline = (
-        f"{len(coding.totals)} faces, {len(coding.blinks)} blinks and {len(coding.looks or ())} model-labelled looks"
-    )
+    counts = {"face": len(coding.totals), "blink": len(coding.blinks), "model-labelled look": len(coding.looks or ())}
+    headline = "{}, {} and {}".format(*(f"{count} {name}{'s' * (count != 1)}" for name, count in counts.items()))
     summary = {"analysed": "videos", "blinks": len(coding.blinks), "faces": coding.totals}
     return _Results(files, headline, summary | {"labels": "model-labelled", "warnings": warnings})
 

@@ -101,9 +101,8 @@ class Laboratory:
             point_px = centre_px
             if not self.window.study.session:
                 break
-            if (dialog := self.window.calibration.dialog) and dialog.outcome:
-                press(dialog, "Return")
-            elif dialog:
+            if dialog := self.window.calibration.dialog:
+                assert not dialog.outcome, "a participant sees no result"
                 point_px = dialog.scene.target_px or (None if dialog.scene.kind == "lens" else centre_px)
                 if dialog.scene.kind == "head":
                     press(dialog, "Space")

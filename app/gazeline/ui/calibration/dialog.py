@@ -46,6 +46,8 @@ class CalibrationDialog(Canvas):
         # A run may start while another program has the keyboard, which it then keeps.
         self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         self._host, self._start, self._manner = host, start, manner
+        self.gives_verdict = True
+        """If not, it shows no result and no gaze, and does at once what it would if nobody answered."""
         self._run: Run | None = None
         self._newest: Tracked | None = None
         self._redone = False
@@ -116,6 +118,8 @@ class CalibrationDialog(Canvas):
         self.describe(self.scene.text)
         if isinstance(result := self._run.result, Outcome) and result.results:
             self._show_outcome(result)
+            if not self.gives_verdict:
+                self._decide()
         elif result is not None:
             self._accept(result)
 

@@ -139,6 +139,7 @@ class Session(QObject):
         else:
             self._need_screen_point()
             self._dialog = control.validate()
+        self._dialog.gives_verdict = False
         self._dialog.accepted.connect(lambda: setattr(self, "_calibrated", True))
         self._dialog.failed.connect(lambda reason: setattr(self, "failure", reason))
         self._dialog.closed.connect(self._brief)

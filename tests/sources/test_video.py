@@ -109,6 +109,7 @@ def test_sound_that_outlasts_the_picture_is_no_truncation(tmp_path):
     [
         ("cut.mp4", {"muxer": {"movflags": "faststart"}}),
         ("cut.mkv", {}),
+        ("cut.ts", {}),
         ("cut.avi", {"codec": "mjpeg", "pixels": "yuvj420p"}),
         ("cut.webm", {"codec": "libvpx", "muxer": {"live": "1"}}),
     ],

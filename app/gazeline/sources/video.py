@@ -17,6 +17,7 @@ _USUAL_RATE_HZ = 30
 _TIMELY_S = 1e-4
 _KEY_FRAMES_APART_S = 5.0
 _MISSING_END_S = 0.25
+_TRANSPORT_PACKET_BYTES = (188, 192, 204)
 _PIXELS_A_THREAD = 640 * 720
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")
 """FFmpeg can show text files as videos."""
@@ -109,26 +110,31 @@ class Video(Source):
                     last, stamp = packet, packet.pts or packet.dts or 0
                     reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
                 if packet.size and packet.stream.index == self._stream.index:
-                    pictures = self._decode_packet(packet)
-                    damaged |= packet.is_corrupt or pictures is None
-                    decoded += len(pictures or ())
-                    yield from pictures or ()
+                    pictures, whole = self._decode_packet(packet)
+                    damaged |= packet.is_corrupt or not whole
+                    decoded += len(pictures)
+                    yield from pictures
         except av.FFmpegError:
             damaged = True
-        held_back = self._decode_packet(None)
-        yield from held_back or ()
-        if last and (decoded or held_back) and (damaged or held_back is None or self._ends_early(last, reached_s)):
+        held_back, whole = self._decode_packet(None)
+        yield from held_back
+        if last and (decoded or held_back) and (damaged or not whole or self._ends_early(last, reached_s)):
             self.notify(f"{self._path}: the video is truncated or damaged; the frames that could be read were used")
 
-    def _decode_packet(self, packet: av.Packet | None) -> list[av.VideoFrame] | None:
+    def _decode_packet(self, packet: av.Packet | None) -> tuple[list[av.VideoFrame], bool]:
+        """The sound pictures, and whether that was all. A decoder makes up the parts of a picture that it lacks."""
         try:
-            return self._stream.decode(packet)
+            pictures = self._stream.decode(packet)
         except av.FFmpegError:
-            return None
+            return [], False
+        sound = [picture for picture in pictures if not picture.is_corrupt]
+        return sound, len(sound) == len(pictures)
 
     def _ends_early(self, last: av.Packet, reached_s: float) -> bool:
         if last.is_corrupt:
             return True
+        if self._container.format.name == "mpegts":  # It states no duration, but its packets are of one size.
+            return all(self._path.stat().st_size % size for size in _TRANSPORT_PACKET_BYTES)
         if self._container.duration:
             return reached_s < self._container.duration / av.time_base - max(_MISSING_END_S, 2 / self._rate_hz)
         # A browser's WebM states no duration, and ends with its last packet.

@@ -23,7 +23,7 @@ def test_a_choice_may_be_in_any_case_and_one_item_needs_no_brackets():
 def test_each_recipe_has_its_own_presets():
     assert load_settings(cross_encoder.DEFAULTS, "paper").network.encoder.kind == "resnet18"
     assert load_settings(eye.DEFAULTS, "fine-tune").pretrained == "shipped"
-    with pytest.raises(GazelineError, match="presets are: fine-tune"):
+    with pytest.raises(GazelineError, match="presets are: adapt, fine-tune"):
         load_settings(eye.DEFAULTS, "paper")
 
 

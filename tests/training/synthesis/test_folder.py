@@ -9,6 +9,7 @@ import time
 
 import numpy as np
 import pytest
+from tests.storage import hazards
 
 from gazeline.geometry.angles import angle_between_deg
 from gazeline.labelled.folder import read_folder
@@ -65,6 +66,16 @@ def test_a_run_in_two_parts_and_from_a_pack_gives_the_same_files_as_one(render, 
     finished = render(tmp_path, 10, "--eyes", "--seed", 3)
     assert finished.code == 0 and "there already" in finished.err and first.stat().st_mtime_ns == written
     assert contents(tmp_path) == contents(eyes)
+
+
+def test_after_a_kill_and_a_full_disk_it_resumes_to_the_same_folder(cli, eyes, data, tmp_path):
+    command = "render", "-o", tmp_path, "--count", 10, "--assets", data, "--processes", 1, "--eyes", "--seed", 3
+    hazards.run_killed(*command, at="gazeline.storage.locks.GrowingFile.write", call=3)
+    with hazards.full_disk(100):
+        failed = cli(*command)
+    assert (failed.code, f"cannot write {tmp_path}" in failed.err) == (1, True)
+    assert cli(*command).code == 0
+    assert hazards.contents(tmp_path) == hazards.contents(eyes)
 
 
 def test_other_options_are_refused_and_a_smaller_count_removes_nothing(render, eyes, tmp_path):

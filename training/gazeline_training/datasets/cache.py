@@ -10,11 +10,9 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import lru_cache, partial
 from importlib.resources import files as package_files
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +25,7 @@ from gazeline.storage.atomic import write_atomically
 from gazeline_training.datasets.cuts import Cut
 from gazeline_training.datasets.inputs import Job, find_inputs
 from gazeline_training.labels import RENDER_FILE
-from gazeline_training.work import progress, usable_cores
+from gazeline_training.work import progress, usable_cores, worker_pool
 
 FORMAT_VERSION = 1
 INDEX_FILE = "cache.json"
@@ -119,7 +117,7 @@ def _run(jobs: list[Job], cache: Path, cut: Cut) -> Iterator[_Part]:
     if min(cores, len(jobs)) == 1:
         yield from map(work, range(len(jobs)), jobs)
         return
-    with ProcessPoolExecutor(min(cores, len(jobs)), get_context("spawn"), cv2.setNumThreads, (0,)) as pool:
+    with worker_pool(min(cores, len(jobs)), partial(cv2.setNumThreads, 0)) as pool:
         yield from pool.map(work, range(len(jobs)), jobs)
 
 

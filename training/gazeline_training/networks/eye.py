@@ -124,7 +124,7 @@ class EyeNetwork(nn.Module):
     @torch.no_grad()
     def scale_expected_error(self, factor: float) -> None:
         self.read.bias[_LOG_ERROR] += math.log(factor)
-        self.disagreement_weight *= factor
+        self.disagreement_weight.mul_(factor)
 
     def _fuse(self, angles_rad: Tensor, error_rad: Tensor, log_shared: Tensor) -> tuple[Tensor, Tensor]:
         """The inverse-variance mean and its error. How much error the eyes share is learned."""

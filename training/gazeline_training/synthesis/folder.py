@@ -1,10 +1,8 @@
 """Rendered sitters as a labelled folder, on every core. A stopped run carries on where it was."""
 
 import json
-import multiprocessing
 import signal
 from collections.abc import Generator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
@@ -27,7 +25,7 @@ from gazeline_training.synthesis.person import Avatar, random_person
 from gazeline_training.synthesis.renderer import Renderer
 from gazeline_training.synthesis.room import random_room
 from gazeline_training.synthesis.views import EyeView, Photograph, WebcamView
-from gazeline_training.work import usable_cores
+from gazeline_training.work import usable_cores, worker_pool
 
 STILLS_A_SITTER = 4
 FRAMES_A_SEQUENCE = 48
@@ -80,8 +78,7 @@ def render_folder(
         sittings = [frames for frames in sittings if job.file(frames[-1]) not in labels.done]
         yield count - sum(map(len, sittings))
         processes = min(processes or usable_cores(), len(sittings) or 1)
-        # A forked process would inherit any OpenGL context and threads of this one.
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
+        pool = worker_pool(processes, _start_worker)
         stack.callback(pool.shutdown, cancel_futures=True)
         chunk = max(min(len(sittings) // (8 * processes), 64 // job.frames_a_sitter), 1)
         for rows in pool.map(partial(_render_sitter, out, pack, job), sittings, chunksize=chunk):

@@ -17,6 +17,7 @@ from gazeline.labelled.folder import read_folder
 from gazeline.labelled.observe import observe_rows
 from gazeline.labelled.row import Row
 from gazeline.labelled.writer import LabelsWriter, save_camera, save_image
+from gazeline.runtime import Network
 from gazeline_training.datasets.average_relief import average_relief_mm
 from gazeline_training.datasets.batches import Loader
 from gazeline_training.datasets.clip_augment import ClipAugmentSettings, augmented_clips
@@ -25,7 +26,7 @@ from gazeline_training.datasets.cuts import colour_and_depth
 from gazeline_training.datasets.dataset import open_dataset
 from gazeline_training.export.dual import load_dual
 from gazeline_training.export.eye import export_eye
-from gazeline_training.networks.dual import STATE_SIZE, DualNetwork, DualNetworkSettings
+from gazeline_training.networks.dual import MEMORY_SIZE, STATE_SIZE, DualNetwork, DualNetworkSettings
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 from gazeline_training.recipes.dual import DEFAULTS, DualRecipe
 from gazeline_training.recipes.pretrained import load_pretrained
@@ -174,6 +175,15 @@ def test_step_by_step_in_onnx_equals_the_whole_sequence_in_torch(model, network,
     whole = network(*(torch.tensor(each).float()[None] for each in inputs), torch.zeros(1, STATE_SIZE))
     expected = (to_direction(whole.angles_rad[0].numpy())[:, None] @ rotations)[:, 0]
     assert apart_deg([direction(model, face) for face in faces], expected) < 0.002
+
+
+def test_the_streams_look_again_only_when_they_are_due(run, faces):
+    step, state, held = Network(run / "dual.onnx", "cpu"), np.zeros((1, STATE_SIZE)), []
+    for face in faces[:11]:
+        inputs = {"strip": [cut_strip(face)[0]], "planes": [cut_planes(face)], "elapsed_s": [1 / 30], "state": state}
+        state = step.run(**{name: np.float32(values) for name, values in inputs.items()})["next_state"]
+        held.append(state[0, MEMORY_SIZE:-1])
+    assert np.flatnonzero(np.diff(held, axis=0, prepend=0).any(1)).tolist() == [0, 5, 10]
 
 
 def test_the_int8_file_fits_its_room_and_answers_as_the_float_one(run, model, faces):

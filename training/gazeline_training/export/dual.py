@@ -14,8 +14,9 @@ from gazeline.errors import GazelineError
 from gazeline.runtime import Network
 from gazeline.storage.atomic import write_atomically
 from gazeline_training.export import eye, int8
+from gazeline_training.export.branch import run_only_when
 from gazeline_training.export.weights import describe, export, load_weights, read_export
-from gazeline_training.networks.dual import STATE_SIZE, DualNetwork, DualNetworkSettings
+from gazeline_training.networks.dual import STATE_SIZE, STREAMS_SIZE, DualNetwork, DualNetworkSettings
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 
 DUAL_FILE = "dual.onnx"
@@ -39,6 +40,8 @@ class StepOutputs(NamedTuple):
     features: Tensor
     roll_rad: Tensor
     next_state: Tensor
+    streams: Tensor
+    due: Tensor
 
 
 class Step(nn.Module):
@@ -60,6 +63,8 @@ class Step(nn.Module):
             features=outputs.eye.features[:, 0],
             roll_rad=outputs.roll_rad[:, 0],
             next_state=outputs.state,
+            streams=outputs.streams,
+            due=outputs.due,
         )
 
 
@@ -83,6 +88,7 @@ def export_dual(
         export(step, inputs, StepOutputs._fields, plain, metadata)
     model = onnx.load_from_string(plain.read_bytes())
     int8.pack(model, WEIGHTS_ROOM_BYTES)
+    run_only_when(model.graph, "streams", STREAMS_SIZE, "due")
     path = folder / DUAL_FILE
     write_atomically(path, model.SerializeToString())
     answers = Network(path, "cpu").run(**{name: values.numpy() for name, values in inputs.items()})

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from gazeline.errors import GazelineError, naming
 from gazeline.runtime import FORMAT_VERSION, Network
+from gazeline_training.export.branch import all_weights
 
 OPSET = 17
 TOLERANCE = 1e-3
@@ -86,7 +87,7 @@ def read_export(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, str
     except DecodeError:
         raise GazelineError(f"{path}: not an ONNX file") from None
     metadata = {entry.key: entry.value for entry in model.metadata_props}
-    tensors = [tensor for tensor in model.graph.initializer if tensor.data_location != onnx.TensorProto.EXTERNAL]
+    tensors = [tensor for tensor in all_weights(model.graph) if tensor.data_location != onnx.TensorProto.EXTERNAL]
     if (metadata.get("kind"), metadata.get("format_version")) != (kind, FORMAT_VERSION):
         raise GazelineError(f"{path}: not a Gazeline {kind} model of format version {FORMAT_VERSION}")
     weights = {each.name.removeprefix("network."): torch.tensor(onnx.numpy_helper.to_array(each)) for each in tensors}

@@ -12,14 +12,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gazeline.errors import GazelineError
-from gazeline_training.networks import recent
+from gazeline_training.networks import held, recent
 from gazeline_training.networks.eye import EyeNetwork, EyeOutputs
 from gazeline_training.networks.streams import FEATURES, Stream, colour_pictures, depth_pictures
 from gazeline_training.settings import Settings
 
 LAYERS = 2
 HIDDEN = 512
-STATE_SIZE = 2 * LAYERS * HIDDEN + recent.FRAMES * recent.FIELDS
+_COLOUR_ANGLES, _DEPTH_ANGLES = 5, 3
+STREAMS_SIZE = 2 * FEATURES + _COLOUR_ANGLES + _DEPTH_ANGLES
+MEMORY_SIZE = 2 * LAYERS * HIDDEN + recent.FRAMES * recent.FIELDS
+STATE_SIZE = MEMORY_SIZE + STREAMS_SIZE + 1
+"""After the memory come what the streams last added, and the seconds until they are due again."""
 
 _EYE_FEATURES = 32
 _RECENT_HINTS = 3 * recent.FRAMES
@@ -66,6 +70,9 @@ class DualOutputs(NamedTuple):
     colour_angles_rad: Tensor
     colour_head_rad: Tensor
     depth_head_rad: Tensor
+    streams: Tensor
+    """(B × T, STREAMS_SIZE): all that the streams give. The gaze uses it only for the frames that are `due`."""
+    due: Tensor
 
 
 class DualNetwork(nn.Module):
@@ -75,8 +82,8 @@ class DualNetwork(nn.Module):
         super().__init__()
         self.settings = settings
         self.eye = eye.requires_grad_(False).eval()
-        self.colour = Stream(settings.colour_px, angles=5)
-        self.depth = Stream(settings.depth_px, angles=3)
+        self.colour = Stream(settings.colour_px, angles=_COLOUR_ANGLES)
+        self.depth = Stream(settings.depth_px, angles=_DEPTH_ANGLES)
         self.eye_features = nn.Linear(2 * eye.settings.features, _EYE_FEATURES)
         self.dropout = nn.Dropout(settings.dropout)
         self.lstm = nn.LSTM(2 * FEATURES + _HINTS, HIDDEN, LAYERS, batch_first=True, dropout=settings.dropout)
@@ -106,17 +113,25 @@ class DualNetwork(nn.Module):
         """
         frames = int(strips.shape[1])
         strips, planes = strips.flatten(0, 1), planes.flatten(0, 1)
-        seen = (*self.colour(colour_pictures(strips, planes)), *self.depth(depth_pictures(planes)))
+        hidden, cell, memory, added, left_s = state.split(
+            [LAYERS * HIDDEN, LAYERS * HIDDEN, recent.FRAMES * recent.FIELDS, STREAMS_SIZE, 1], 1
+        )
+        due, left_s = held.due_frames(elapsed_s, left_s, held.EVERY_S * self.settings.corrects_eye)
+        colour, colour_rad = self.colour(colour_pictures(strips, planes))
+        depth, depth_rad = self.depth(depth_pictures(planes))
+        streams = torch.cat([colour, depth, colour_rad, depth_rad], 1)
         with torch.autocast(strips.device.type, enabled=False):
             known = planes[:, 3:].mean((2, 3)) / 255
-            each = [part.reshape(-1, frames, *part.shape[1:]) for part in (*seen, known, *self.eye(strips))]
-            colour, colour_rad, depth, depth_rad, known = each[:5]
-            eye = EyeOutputs(*each[5:])
-            hidden, cell, memory = state.split([LAYERS * HIDDEN] * 2 + [recent.FRAMES * recent.FIELDS], 1)
+            each = [part.reshape(-1, frames, *part.shape[1:]) for part in (streams, known, *self.eye(strips))]
+            features, colour_rad, depth_rad = each[0].split([2 * FEATURES, _COLOUR_ANGLES, _DEPTH_ANGLES], 2)
+            known, eye = each[1], EyeOutputs(*each[2:])
+            differences = _differences(eye, colour_rad.detach(), depth_rad.detach(), known)
+            added = held.hold(torch.cat([features, differences], 2), due, added)
+            features, differences = added.split([2 * FEATURES, _COLOUR_ANGLES + _DEPTH_ANGLES], 2)
             memory = memory.reshape(-1, recent.FRAMES, recent.FIELDS)
             before, memory = recent.remember(eye.angles_rad, eye.error_rad, elapsed_s, memory)
-            hints = self._hints(eye, before, colour_rad.detach(), depth_rad.detach(), known, elapsed_s)
-            features = self.dropout(torch.cat([colour, depth], 2)) * self.settings.feature_gain
+            hints = self._hints(eye, before, differences, known, elapsed_s)
+            features = self.dropout(features) * self.settings.feature_gain
             start = tuple(part.reshape(-1, LAYERS, HIDDEN).transpose(0, 1).contiguous() for part in (hidden, cell))
             thought, end = self.lstm(torch.cat([features, hints * float(self.settings.corrects_eye)], 2), start)
 
@@ -125,43 +140,34 @@ class DualNetwork(nn.Module):
             weights, log_reach, doubt = self.weigh(thought).split([recent.FRAMES, 1, 1], 2)
             steadied_rad = eye.angles_rad + before.shift_rad(eye.error_rad, weights, 3 * (log_reach / 3).tanh())
             base_rad = steadied_rad * float(self.settings.corrects_eye)
+            ends = [part.transpose(0, 1).flatten(1) for part in end]
             return DualOutputs(
                 angles_rad=base_rad + binned_rad[..., :2],
                 # Never below half the eye network's, so that a frame that is hopeless to it stays unsure.
                 error_rad=eye.error_rad * (0.7 * functional.elu(doubt[..., 0])).exp(),
                 roll_rad=binned_rad[..., 2],
-                state=torch.cat([part.transpose(0, 1).flatten(1) for part in end] + [memory.flatten(1)], 1),
+                state=torch.cat([*ends, memory.flatten(1), added[:, -1], left_s], 1),
                 eye=eye,
                 base_rad=base_rad,
                 logits=logits,
                 colour_angles_rad=colour_rad[..., :2],
                 colour_head_rad=colour_rad[..., 2:],
                 depth_head_rad=depth_rad,
+                streams=streams,
+                due=due,
             )
 
     def _hints(
-        self,
-        eye: EyeOutputs,
-        before: recent.Recent,
-        colour_rad: Tensor,
-        depth_rad: Tensor,
-        known: Tensor,
-        elapsed_s: Tensor,
+        self, eye: EyeOutputs, before: recent.Recent, differences: Tensor, known: Tensor, elapsed_s: Tensor
     ) -> Tensor:
         """What the eye network says, and how the streams and earlier frames differ from it, at about unit size."""
-        head_rad = eye.head_angles_rad.mean(2)
-        has_depth = (3 * known).clamp(max=1)
         return torch.cat(
             [
-                2 * torch.cat([eye.angles_rad, head_rad], 2),
+                2 * torch.cat([eye.angles_rad, eye.head_angles_rad.mean(2)], 2),
                 torch.cat([eye.error_rad[..., None], eye.eye_error_rad], 2).log() + 3,
                 eye.openness - 1,
                 ((eye.eye_angles_rad - eye.angles_rad[:, :, None]).flatten(2) / _GAZE_HINT_RAD).tanh(),
-                2 * ((colour_rad[..., :2] - eye.angles_rad) / _GAZE_HINT_RAD).tanh(),
-                ((colour_rad[..., 2:4] - head_rad) / _HEAD_HINT_RAD).tanh(),
-                2 * ((depth_rad[..., :2] - head_rad) / _HEAD_HINT_RAD).tanh() * has_depth,
-                (colour_rad[..., 4:] / _HEAD_HINT_RAD).tanh(),
-                (depth_rad[..., 2:] / _HEAD_HINT_RAD).tanh() * has_depth,
+                differences,
                 known - 1,
                 (10 * elapsed_s[..., None]).tanh(),
                 self.eye_features(self.dropout(eye.features.flatten(2))) * self.settings.feature_gain,
@@ -170,3 +176,18 @@ class DualNetwork(nn.Module):
             ],
             2,
         )
+
+
+def _differences(eye: EyeOutputs, colour_rad: Tensor, depth_rad: Tensor, known: Tensor) -> Tensor:
+    """How the streams' angles differ from the eye network's. Unlike the angles, that outlasts a jump of the gaze."""
+    head_rad, has_depth = eye.head_angles_rad.mean(2), (3 * known).clamp(max=1)
+    return torch.cat(
+        [
+            2 * ((colour_rad[..., :2] - eye.angles_rad) / _GAZE_HINT_RAD).tanh(),
+            ((colour_rad[..., 2:4] - head_rad) / _HEAD_HINT_RAD).tanh(),
+            2 * ((depth_rad[..., :2] - head_rad) / _HEAD_HINT_RAD).tanh() * has_depth,
+            (colour_rad[..., 4:] / _HEAD_HINT_RAD).tanh(),
+            (depth_rad[..., 2:] / _HEAD_HINT_RAD).tanh() * has_depth,
+        ],
+        2,
+    )

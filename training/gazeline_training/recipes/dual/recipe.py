@@ -12,6 +12,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import functional
 
 from gazeline.errors import GazelineError
 from gazeline.runtime import SHIPPED_MODELS
@@ -24,7 +25,7 @@ from gazeline_training.datasets.sheet import save_sheet
 from gazeline_training.export.dual import DUAL_FILE, export_dual
 from gazeline_training.export.eye import EYE_FILE, load_eye
 from gazeline_training.export.weights import load_weights
-from gazeline_training.networks.dual import STATE_SIZE, DualNetwork
+from gazeline_training.networks.dual import MEMORY_SIZE, STATE_SIZE, DualNetwork
 from gazeline_training.networks.streams import BACKBONE, colour_pictures
 from gazeline_training.recipes.dual.losses import dual_losses, errors_rad
 from gazeline_training.recipes.dual.settings import DualSettings
@@ -55,7 +56,7 @@ class DualRecipe(Recipe):
                 stream.requires_grad_(False).eval()
         self._runs = Runs(dataset.labels["recording"], dataset.labels["time_s"])
         # Buffers, so that a checkpoint holds them.
-        self.register_buffer("carried", torch.zeros(settings.batch, STATE_SIZE))
+        self.register_buffer("carried", torch.zeros(settings.batch, MEMORY_SIZE))
         self.register_buffer("plateau", torch.tensor([math.inf, 0, 1]))
         self._factor = 1.0
 
@@ -103,8 +104,8 @@ class DualRecipe(Recipe):
         elapsed_s = clips.elapsed_s.clone()
         elapsed_s[:, :1] = carries * USUAL_INTERVAL_S
         with self.autocast():
-            outputs = self.network(clips.strips, clips.planes, elapsed_s, self.carried * carries)
-        self.carried = outputs.state.detach()
+            outputs = self.network(clips.strips, clips.planes, elapsed_s, _state(self.carried * carries))
+        self.carried = outputs.state[:, :MEMORY_SIZE].detach()
         losses = dual_losses(outputs, clips, self.network.centres_rad, self.settings.loss)
         if self.settings.loss.l2:
             squares = sum(weight.square().sum() for weight in self.network.parameters() if weight.requires_grad)
@@ -121,7 +122,7 @@ class DualRecipe(Recipe):
         totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
         for index, batch in enumerate(Loader(self.dataset, self.device).stream(wanted)):
             clips, own = cut_clips(batch), slice(len(firsts) - index * size)
-            outputs = self.network(clips.strips, clips.planes, clips.elapsed_s, torch.zeros_like(self.carried))
+            outputs = self.network(clips.strips, clips.planes, clips.elapsed_s, _state(torch.zeros_like(self.carried)))
             for name, (errors, counted) in errors_rad(outputs, clips).items():
                 totals[name] += (errors * counted)[own].sum().item(), counted[own].sum().item()
         return {f"{name}_deg": math.degrees(total / count) for name, (total, count) in totals.items() if count}
@@ -172,6 +173,11 @@ class DualRecipe(Recipe):
         if stale >= self.settings.plateau_epochs:
             stale, self._factor = 0, self._factor * PLATEAU_FACTOR
         self.plateau = self.plateau.new_tensor([min(error_deg, least_deg), stale, self._factor])
+
+
+def _state(memory: Tensor) -> Tensor:
+    """In which the streams are due, as what they last saw was someone else."""
+    return functional.pad(memory, (0, STATE_SIZE - MEMORY_SIZE))
 
 
 def _imagenet_weights(source: str) -> dict[str, Tensor]:

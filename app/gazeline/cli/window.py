@@ -45,29 +45,22 @@ def window(
     with loading():
         _check_files(source, camera)
         try:
-            from gazeline.ui.launch import application, run_window
+            from gazeline.ui.launch import run_window
         except ImportError as error:
             raise GazelineError(f"the window cannot load Qt: {error}") from error
-    streams, refusals = links.streams(), list[Exception]()
+    streams = links.streams()
 
     def start(main: "MainWindow") -> None:
         if not tracking.model:
             main.tracking.recall_model()
-        try:
-            if streams:
-                main.player.start_streams(partial(main.streams.start, streams), CLIENT_WAIT_S)
-            if links.pointer or links.click:
-                main.pointer.start(links.pointer, links.click)
-            if demo:
-                main.calibration.start_demo()
-        except (GazelineError, OSError) as error:
-            refusals.append(error)
-            main.close()
-            application().exit()
+        if streams:
+            main.player.start_streams(partial(main.streams.start, streams), CLIENT_WAIT_S)
+        if links.pointer or links.click:
+            main.pointer.start(links.pointer, links.click)
+        if demo:
+            main.calibration.start_demo()
 
     run_window(source, tracking.tracker(), camera.settings(), start)
-    if refusals:
-        raise refusals[0]
 
 
 def _check_files(source: str | None, camera: options.Camera) -> None:

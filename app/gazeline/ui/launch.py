@@ -6,9 +6,10 @@ import signal
 import sys
 from collections.abc import Callable
 
-from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from gazeline.errors import GazelineError
 from gazeline.sources import SourceSettings, SourceSpec
 from gazeline.tracker import Tracker
 from gazeline.ui.icons import application_icon
@@ -37,21 +38,32 @@ def run_window(
     settings: SourceSettings | None = None,
     then: Callable[[MainWindow], object] | None = None,
 ) -> None:
-    """Show the window until it is closed. `then` runs once it is up."""
+    """Show the window until it is closed. `then` runs once it is up, and closes it by refusing."""
     app = application()
-    window = MainWindow(tracker)
+    window, refusals = MainWindow(tracker), list[Exception]()
+
+    def begin() -> None:
+        try:
+            if then:
+                then(window)
+        except (GazelineError, OSError) as error:
+            refusals.append(error)
+            app.exit()
+
     # Ctrl-C closes the window as its button does, and so leaves a recording whole.
     handlers = {number: signal.signal(number, lambda *_: app.exit()) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         window.sources.open(spec, settings)
         window.show()
-        if then:
-            QTimer.singleShot(0, window, lambda: then(window))
+        QTimer.singleShot(0, window, begin)
         app.exec()
     finally:
         window.close()
+        app.removePostedEvents(app, QEvent.Type.Quit)  # It would end any later event loop of this process at once.
         for number, handler in handlers.items():
             signal.signal(number, handler)
+    if refusals:
+        raise refusals[0]
 
 
 def _hear_qt(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:

@@ -5,6 +5,8 @@ They find what to look at in the window's pixels. The capture clock moves only w
 
 import os
 import queue
+import random
+import secrets
 import sys
 import time
 from dataclasses import replace
@@ -56,6 +58,7 @@ class Laboratory:
         playback.open_source = lambda *_: self.camera
         source_menu.list_cameras = lambda: [CameraChoice("0", self.camera.name)]
         session.SILENCE_MS = 600_000
+        secrets.randbelow = random.Random(0).randrange  # The shuffles, and so the noise, are the same in every run.
         self.app, self.window = application(), MainWindow(Tracker(device="cpu"))
         self.seen_s = None
         self.window.host.tracked.connect(lambda tracked: setattr(self, "seen_s", tracked.frame.time_s))

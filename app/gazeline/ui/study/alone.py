@@ -24,14 +24,9 @@ def run_alone(root: Path, request: Request, source: str | None, tracker: Tracker
             )
             app.exit()
 
-        try:
-            session = window.study.run(root, request, app.primaryScreen(), unattended=True)
-        except (GazelineError, OSError) as error:
-            endings.append(error)
-            app.exit()
-        else:
-            session.ended.connect(end)
-            window.hide()
+        session = window.study.run(root, request, app.primaryScreen(), unattended=True)
+        session.ended.connect(end)
+        window.hide()
 
     # The session itself names a profile's misfit where that matters. For a video, a missing monitor does not.
     log = logging.getLogger(correction.__name__)

@@ -44,6 +44,7 @@ def find_board(image: np.ndarray) -> BoardView | None:
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     scale = min(_SEARCH_PX / max(grey.shape), 1)
     small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    cv2.setRNGSeed(0)  # The finder draws random numbers, and a picture should always give the same corners.
     found, corners_px, layout = cv2.findChessboardCornersSBWithMeta(small, _FEWEST_CORNERS, cv2.CALIB_CB_LARGER)
     if not found:
         return None

@@ -14,7 +14,7 @@ from gazeline.sources.frame import Frame
 
 _WATCHED = landmarks.STEADY + landmarks.UPPER_LIDS
 """The lids must move with the rest, or a blink has begun."""
-_RIGID = slice(2 * len(landmarks.STEADY))
+_RIGID, _LIDS = slice(2 * len(landmarks.STEADY)), slice(2 * len(landmarks.STEADY), None)
 
 MOST_FRAMES = 8
 
@@ -23,6 +23,8 @@ _BORDER_PX = 24
 _WINDOW_PX = (16, 16)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 _MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 8.0, 1.2, 12.0
+_MOST_LID_MISS_PX = 0.6
+"""Less, as the mesh's eye corners move with the lids. If they followed late, the gaze would step within a fixation."""
 
 # The ways that a small rigid motion moves a row (x, y, z, 1): two shifts, a zoom and three turns.
 _MOTIONS = np.zeros((6, 4, 3))
@@ -66,7 +68,8 @@ class _Keyframe:
         if not (all(found.flat) and _most(grey_levels) < _MOST_GREY_LEVELS and _most(shifts_px) < _MOST_SHIFT_PX):
             return None
         amounts = self._shifts_to_amounts @ shifts_px[_RIGID]
-        if _most(amounts @ self._effects - shifts_px) > _MOST_MISS_PX:
+        misses_px = amounts @ self._effects - shifts_px
+        if _most(misses_px) > _MOST_MISS_PX or _most(misses_px[_LIDS]) > _MOST_LID_MISS_PX:
             return None
         return self._points_px + self._rows @ (_MOTIONS.T @ amounts).T
 

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from tests.storage import hazards
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="launchers are for Linux")
 
@@ -44,3 +45,13 @@ def test_someone_elses_launcher_is_left_alone(cli, entry, options):
     entry.write_text("mine")
     done = cli("launcher", *options)
     assert done.code == 1 and str(entry) in done.err and entry.read_text() == "mine"
+
+
+def test_a_full_disk_and_a_kill_leave_the_launcher_whole(cli, entry):
+    cli("launcher")
+    before = hazards.contents(share := entry.parents[1])
+    hazards.run_killed("launcher", call=2)
+    with hazards.full_disk(50):
+        failed = cli("launcher")
+    assert failed.code == 1 and str(share) in failed.err
+    assert hazards.contents(share) == before

@@ -1,10 +1,12 @@
 """The shipped models together, on real and rendered faces."""
 
+from dataclasses import replace
 from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
+from tests.calibration.rendered import RenderedUser
 from tests.face.scenes import averaged_head, first_image, scene
 
 from gazeline.errors import GazelineError
@@ -98,6 +100,18 @@ def test_status_of_a_rendered_face(tracker, assets, renderer, blink, pitch_deg, 
     assert (row.gaze_x is None) == (row.status in ("blink", "no_face"))
 
 
+@pytest.mark.parametrize("model", ["eye", "dual"])
+def test_a_jump_of_ten_degrees_shows_in_its_first_frame(assets, renderer, model):
+    user, tracker = RenderedUser(assets, renderer, (1000, 600)), Tracker(model)
+    frames = [user.frame(point_px, depth=True) for point_px in [(372, 200)] * 6 + [(628, 200)] * 6]
+    yaws_deg = [
+        tracker.track(replace(frame, time_s=number / 30)).samples[0].yaw_deg for number, frame in enumerate(frames)
+    ]
+    whole_deg = np.mean(yaws_deg[9:]) - np.mean(yaws_deg[3:6])
+    assert abs(whole_deg) == pytest.approx(10, abs=3)
+    assert (yaws_deg[6] - yaws_deg[5]) / whole_deg > 0.8
+
+
 def test_a_model_that_cannot_be_loaded_changes_nothing(tracker, tmp_path):
     before = tracker.model
     with pytest.raises(GazelineError):
@@ -109,9 +123,10 @@ def test_real_blinks_are_found_and_the_listener_is_followed(data):
     tracker = Tracker()
     with open_source(data / "footage" / "listening.mp4") as source:
         rows = [tracker.track(frame).samples[0] for frame in islice(source, 195, 275)]
-    # Model-labelled from the pictures: her eyes are shut at frames 212 and 261, and open from 220 to 255.
+    # Model-labelled from the pictures: her lids move from 209 to 220 and from 257 to 271, and all but meet at 261.
+    moving, lowered = {*range(209, 221), *range(257, 272)}, {*range(211, 216), *range(259, 266)}
     blinks = {row.frame for row in rows if row.status == "blink"}
-    assert 261 in blinks
-    assert blinks <= {*range(209, 219), *range(257, 267)}
+    assert {215, 261} <= blinks <= moving
+    assert not [row.frame for row in rows if row.frame in lowered and row.status == "ok"]
     assert {row.face_id for row in rows} == {0}
-    assert np.mean([row.status == "ok" for row in rows]) > 0.85
+    assert np.mean([row.status == "ok" for row in rows if row.frame not in moving]) > 0.95

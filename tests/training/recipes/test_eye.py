@@ -40,7 +40,7 @@ def test_without_labelled_landmarks_only_the_main_reading_is_trained(run):
 def test_gaze_labels_do_not_bend_the_landmarks_through_the_other_readings():
     network = EyeNetwork(EyeNetworkSettings())
     network(torch.rand(2, 96, 192) * 255).readings_rad[:, :, 1:].sum().backward()
-    assert network.opinions.outline[0].weight.grad.any()
+    assert network.opinions.pooled[0].weight.grad.any()
     assert not any(weight.grad is not None and weight.grad.any() for weight in network.marks.score.parameters())
 
 

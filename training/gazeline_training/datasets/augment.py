@@ -53,20 +53,19 @@ class AugmentSettings(Settings):
 
 
 def augmented_strips(batch: dict[str, Tensor], settings: AugmentSettings) -> Strips:
-    eyes_px = tracked_eyes_px(batch, settings)
     if not settings.untouched:
-        strips = cut_strips(batch, eyes_px)
+        strips = cut_strips(batch, tracked_eyes_px(batch, settings))
         degrade(strips.pictures, settings)
         return strips
-    spoiled = torch.rand(len(eyes_px), device=eyes_px.device) >= settings.untouched
-    strips = cut_strips(batch, torch.where(spoiled[:, None, None], eyes_px, eye_middles_px(batch)))
+    spoiled = torch.rand(len(batch["row"]), device=batch["row"].device) >= settings.untouched
+    strips = cut_strips(batch, tracked_eyes_px(batch, settings, spoiled[:, None, None]))
     degrade(pictures := strips.pictures[spoiled], settings)
     strips.pictures[spoiled] = pictures
     return strips
 
 
-def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings) -> Tensor:
-    """(B, 2, 2): the eyes' middles as a face mesh might have placed them."""
+def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings, slips: Tensor | bool = True) -> Tensor:
+    """(B, 2, 2): the eyes' middles as a face mesh might have placed them. Without `slips`, at its best."""
     eyes_px = eye_middles_px(batch)
     count = len(eyes_px)
     slip = torch.randn_like(eyes_px) + eyes_px.new_empty(count, 1, 2).normal_()
@@ -78,7 +77,7 @@ def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings) -> Tens
     ride_mm = lids_raised.nan_to_num() * eyes_px.new_empty(count, 1).uniform_(0, 2 * settings.lid_ride_mm)
     rise_mm = (ride_mm + settings.mesh_rise_mm) * batch["rendered"][:, None]
     eyes_px[..., 1] -= rise_mm * (CROP_PX_PER_MM * (settings.strength > 0))
-    return eyes_px + slip * settings.strength
+    return eyes_px + slip * settings.strength * slips
 
 
 def degrade(pictures: Tensor, settings: AugmentSettings) -> None:

@@ -11,8 +11,8 @@ from gazeline.face.observation import EYE_SPACING_MM
 from gazeline.gaze.strip import PATCH_COLUMNS, PATCH_ROWS, STRIP_EYES_PX, STRIP_SIZE_PX
 from gazeline_training.labels import LANDMARKS
 from gazeline_training.networks.encoders import EncoderSettings, build_encoder, standardise
-from gazeline_training.networks.ensemble import Ensemble
 from gazeline_training.networks.landmarks import SHAPE_SIZE, LandmarkFinder
+from gazeline_training.networks.pooled import PooledReader
 from gazeline_training.settings import Settings
 
 CONTEXT_SHRINK = 3
@@ -32,7 +32,7 @@ class EyeNetworkSettings(Settings):
     hidden: int = 192
     features: int = 128
     opinions: bool = True
-    """Whether to add the two readings of `ensemble.py`, which need labelled landmarks to learn from."""
+    """Whether to add the reading of `pooled.py`, which needs labelled landmarks to learn from."""
 
 
 class EyeOutputs(NamedTuple):
@@ -47,7 +47,7 @@ class EyeOutputs(NamedTuple):
     """Between the lids' middles, for eyes of the usual spacing."""
     features: Tensor
     readings_rad: Tensor
-    """(B, 2, readings, 2): each eye's main reading and any of the ensemble's, whose mean is its angles."""
+    """(B, 2, readings, 2): each eye's main reading and any pooled one, whose mean is its angles."""
     head_angles_rad: Tensor
     landmarks_px: Tensor
     """(B, 2, landmarks, 2), from where the strip has the eye's middle."""
@@ -77,7 +77,7 @@ class EyeNetwork(nn.Module):
         self.context = build_encoder(settings.context, (width_px // CONTEXT_SHRINK, height_px // CONTEXT_SHRINK))
         # `marks` and `opinions` are the names that stored weights and settings have.
         self.marks = LandmarkFinder(*self.encoder.widths[1:3])
-        self.opinions = Ensemble(self.encoder.widths[1]) if settings.opinions else None
+        self.opinions = PooledReader(self.encoder.widths[1]) if settings.opinions else None
         self.mix = nn.Sequential(
             nn.Linear(settings.encoder.outputs + settings.context.outputs + SHAPE_SIZE, settings.hidden),
             nn.SiLU(),
@@ -101,7 +101,7 @@ class EyeNetwork(nn.Module):
             gaze, head, log_error, log_shared, openness = raw.reshape(-1, 2, 7).split([2, 2, 1, 1, 1], 2)
             readings = gaze[:, :, None]
             if self.opinions:
-                readings = torch.cat([readings, self.opinions(landmarks, maps[1], raw[:, 2:4]).reshape(-1, 2, 2, 2)], 2)
+                readings = torch.cat([readings, self.opinions(landmarks, maps[1], raw[:, 2:4]).reshape(-1, 2, 1, 2)], 2)
             readings_rad = readings * (self.unmirror[:, None] * ANGLE_SCALE_RAD)
             eye_angles_rad = readings_rad.mean(2)
             eye_error_rad = (log_error[..., 0] + USUAL_LOG_ERROR).exp()

@@ -34,14 +34,13 @@ class Landmarks(NamedTuple):
     scores: Tensor
     """(N, landmarks, cells)"""
     places_px: Tensor
-    iris_px: Tensor
-    from_iris_px: Tensor
     at_eyeball: Tensor
     """(N, 2 × channels): the encoder's features at the centres of the iris and of the ball."""
 
     def shape(self) -> Tensor:
         """The places as a vector of about unit size."""
-        return torch.cat([self.places_px / 16, self.from_iris_px / 6], 1).flatten(1)
+        from_iris_px = self.places_px - self.places_px[:, _IRIS, None]
+        return torch.cat([self.places_px / 16, from_iris_px / 6], 1).flatten(1)
 
 
 class LandmarkFinder(nn.Module):
@@ -60,6 +59,5 @@ class LandmarkFinder(nn.Module):
             scores = scores.float().flatten(2)
             odds = scores.softmax(2)
             places_px = odds @ self.centres_px
-            iris_px = places_px[:, _IRIS]
             at_eyeball = (odds[:, [_IRIS, _BALL]].detach() @ merged.float().flatten(2).transpose(1, 2)).flatten(1)
-            return Landmarks(scores, places_px, iris_px, places_px - iris_px[:, None], at_eyeball)
+            return Landmarks(scores, places_px, at_eyeball)

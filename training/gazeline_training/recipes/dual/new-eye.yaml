@@ -2,7 +2,7 @@
 freeze_streams: true
 clip_frames: 12
 batch: 8
-steps: 60
+steps: 120
 learning_rate: 0.0001
 warm_up_share: 0.1
 split: {share: 0.1}

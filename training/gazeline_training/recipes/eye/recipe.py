@@ -20,6 +20,7 @@ from gazeline_training.datasets.sheet import save_sheet
 from gazeline_training.datasets.strips import Strips, cut_strips
 from gazeline_training.export.eye import EYE_FILE, export_eye
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
+from gazeline_training.networks.pooled import RETIRED
 from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
 from gazeline_training.recipes.eye.teacher import Teacher, TeacherSettings
 from gazeline_training.recipes.pretrained import Pretrained, load_pretrained, with_pretrained_encoder
@@ -36,6 +37,8 @@ class EyeSettings(RunSettings):
     augment: AugmentSettings = AugmentSettings()
     loss: LossWeights = LossWeights()
     teacher: TeacherSettings = TeacherSettings()
+    true_on_renders: bool = False
+    """Whether the stated error must also cover the error on held-out renders, and not only that on real people."""
 
 
 class EyeRecipe(Recipe):
@@ -49,8 +52,8 @@ class EyeRecipe(Recipe):
 
     @staticmethod
     def start(settings: EyeSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[EyeNetwork, str]:
-        ensemble = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
-        return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": ensemble}), earlier)
+        pooled = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
+        return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": pooled}), earlier)
 
     @staticmethod
     def prepare(
@@ -70,6 +73,11 @@ class EyeRecipe(Recipe):
         log.warning("%s: no gaze labels, so a teacher labels %d of the %d faces", names, len(taught), unlabelled.sum())
         log.info("The teacher's gains are %.2f and %.2f, and its bias %.3f rad", *teacher.gain, teacher.pitch_bias_rad)
         return np.union1d(labelled, taught), {"teacher": teacher}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        if any(RETIRED in name for name in checkpoint["state_dict"]):
+            checkpoint["optimizer_states"] = []  # They count the weights that are gone.
 
     @cached_property
     def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
@@ -119,9 +127,9 @@ class EyeRecipe(Recipe):
 
     def export(self, folder: Path, training_data: str) -> None:
         # A network learns a few real people by heart, and would then claim that accuracy for everyone.
-        if len(real := self.held_out[~self.dataset.labels["rendered"][self.held_out]]):
+        if len(rows := self.held_out[~self.dataset.labels["rendered"][self.held_out] | self.settings.true_on_renders]):
             with self.evaluating():
-                scores = self.score(real)
+                scores = self.score(rows)
             self.network.scale_expected_error(max(scores["error_deg"] / scores["expected_error_deg"], 1))
         strips = self.example_strips().pictures[:8]
         export_eye(self.network, strips, folder / EYE_FILE, training_data, self.settings.licence)

@@ -71,3 +71,12 @@ def test_smooth_pursuit_is_not_cut_into_fixations(speed_px_per_s):
 
 def test_too_little_gaze_has_no_fixation():
     assert spans(steady((1, "no_face"), (1 / 30, HERE))) == spans(steady((0.1, HERE), (0.1, THERE))) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_look_where_the_gaze_is_noisier_is_not_lost(seed):
+    samples = steady((10, HERE), (2, THERE), (10, HERE))
+    spread_px = np.where(samples.points_px[:, 0] == THERE[0], 45, 8)[:, None]
+    points_px = samples.points_px + spread_px * np.random.default_rng(seed).normal(size=samples.points_px.shape)
+    found = find_fixations(replace(samples, points_px=points_px))
+    assert sum(each.duration_s for each in found if abs(each.x_px - THERE[0]) < 100) > 1.8

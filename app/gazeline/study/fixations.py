@@ -21,6 +21,8 @@ STANDARD_ERRORS = 4.5
 """How far beyond the noise a step or a movement must lie to count."""
 MAX_NOISE_PX = 150.0
 """Gaze that scatters more than this cannot be told from gaze that rests nowhere."""
+NEARBY_STEPS, NEARBY_SHARE = 15, 0.75
+"""The noise is at least this share of that in so many steps around a sample: lowered lids make the gaze noisier."""
 MIN_SAMPLES = 3
 """A shorter piece is a saccade in flight or a glitch of the tracker."""
 MAX_BLINK_S = 0.5
@@ -28,6 +30,7 @@ MAX_LID_FALL_S = 0.2
 """Falling lids are `unsure` until they prove to be a blink, which makes its gap longer."""
 PURSUIT_PX_PER_S, DRIFT_PX_PER_S = 200.0, 40.0
 """The least speed of a pursuit, as seen in one piece and in three. Slower than both, the tracker is drifting."""
+_MEDIAN_STEP_SIGMAS = 2 * math.sqrt(math.log(2))
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,15 @@ def find_fixations(
     noise_px = estimate_noise_px(samples)
     if noise_px is None or noise_px > MAX_NOISE_PX:
         return []
+    noises_px = np.zeros(len(points))
+    noises_px[rows] = np.maximum(NEARBY_SHARE * _nearby_noise_px(points[rows]), noise_px)
 
     def find_pieces(rows: np.ndarray) -> list[np.ndarray]:
         stretches = _split_at_gaps(samples, rows, settings.max_gap_s, cuts_s)
         pieces = [
             stretch[start:stop]
             for stretch in stretches
-            for start, stop in pairwise(_borders(points[stretch], noise_px, settings.min_saccade_px))
+            for start, stop in pairwise(_borders(points[stretch], noises_px[stretch].tolist(), settings.min_saccade_px))
         ]
         return [piece for piece in pieces if len(piece) >= MIN_SAMPLES]
 
@@ -93,7 +98,13 @@ def find_fixations(
 def estimate_noise_px(samples: Samples) -> float | None:
     """The standard deviation on each axis, from the median step between samples, which saccades hardly move."""
     steps_px = np.linalg.norm(np.diff(samples.points_px[samples.valid], axis=0), axis=1)
-    return float(np.median(steps_px)) / (2 * math.sqrt(math.log(2))) if len(steps_px) else None
+    return float(np.median(steps_px)) / _MEDIAN_STEP_SIGMAS if len(steps_px) else None
+
+
+def _nearby_noise_px(points: np.ndarray) -> np.ndarray:
+    half = NEARBY_STEPS // 2
+    steps_px = np.pad(abs(np.diff(points)), (half + 1, half), "reflect")
+    return np.sort(sliding_window_view(steps_px, NEARBY_STEPS))[:, half] / _MEDIAN_STEP_SIGMAS
 
 
 def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float, cuts_s: Sequence[float]) -> list[np.ndarray]:
@@ -105,7 +116,7 @@ def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float, cuts_s:
     return np.split(rows, np.flatnonzero((gap_s > longest_s) | cut) + 1)
 
 
-def _borders(points: np.ndarray, noise_px: float, min_saccade_px: float) -> list[int]:
+def _borders(points: np.ndarray, noises_px: list[float], min_saccade_px: float) -> list[int]:
     """Where each piece of an unbroken stretch starts, and where the last one stops."""
     sum_array = np.append(0, np.cumsum(points))
     sums = sum_array.tolist()
@@ -113,7 +124,8 @@ def _borders(points: np.ndarray, noise_px: float, min_saccade_px: float) -> list
     def one_place(start: int, border: int, stop: int) -> bool:
         before, after = border - start, stop - border
         apart_px = abs((sums[border] - sums[start]) / before - (sums[stop] - sums[border]) / after)
-        return apart_px < min_saccade_px or apart_px < STANDARD_ERRORS * noise_px * math.sqrt(1 / before + 1 / after)
+        error_px = noises_px[border] * math.sqrt(1 / before + 1 / after)
+        return apart_px < min_saccade_px or apart_px < STANDARD_ERRORS * error_px
 
     def merge(borders: list[int]) -> list[int]:
         kept: list[int] = []
@@ -129,10 +141,10 @@ def _borders(points: np.ndarray, noise_px: float, min_saccade_px: float) -> list
         excess = sum_array[start + 1 : stop] - sums[start] - before * (whole / (stop - start))
         return start + 1 + int((abs(excess) ** 2 / (before * before[::-1])).argmax())
 
-    radius_px = max(RADIUS_SIGMAS * noise_px, min_saccade_px / 2)
     borders, start = [0], 0
     for index, point in enumerate(points[1:].tolist(), 1):
-        if abs(point - (sums[index] - sums[start]) / (index - start)) > radius_px:
+        away_px = abs(point - (sums[index] - sums[start]) / (index - start))
+        if away_px > RADIUS_SIGMAS * noises_px[index] and away_px > min_saccade_px / 2:
             borders.append(start := index)
     borders = merge([*borders, len(points)])
     for index in range(1, len(borders) - 1):

@@ -26,6 +26,7 @@ LINGER_S = 0.5
 """How long clients have to take their last messages when the server closes."""
 
 _BURST, _BURST_S = 100, 0.1
+_STEP_S = 0.005
 _SEND_BUFFER_BYTES = 2**16
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -157,6 +158,9 @@ class Server(ABC):
     async def _serve(self, listener: socket.socket) -> None:
         await self._listen(listener)
         await self._closing.wait()
+        # asyncio leaves a connection open if it is still being accepted when its server closes.
+        self._loop.remove_reader(listener)
+        await asyncio.sleep(_STEP_S)
         await _until(lambda: not any(client.waiting for client in self.clients))
         self._hang_up()
         await _until(lambda: not self.clients)
@@ -169,4 +173,4 @@ async def _until(condition: Callable[[], bool]) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(LINGER_S):
             while not condition():
-                await asyncio.sleep(0.005)
+                await asyncio.sleep(_STEP_S)

@@ -56,13 +56,13 @@ def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) ->
 
 
 def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed], None, None]:
-    """Stills come singly. The frames before one that cannot be read come before its error."""
+    """Stills and a file's first frame come singly. The frames before one that cannot be read come before its error."""
     batch: deque[Observed] = deque()
     try:
         for frame, faces in observed:
             batch.append((frame, faces))
             full = len(batch) == _BATCH_FRAMES or (len(batch) + 1) * frame.image.nbytes > _BATCH_BYTES
-            if full or frame.time_s is None:
+            if full or not frame.time_s:
                 yield batch
                 batch = deque()
     except (GazelineError, OSError):

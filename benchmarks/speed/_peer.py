@@ -59,7 +59,6 @@ def measure(peer: str, video: str) -> dict[str, float]:
         "total": 1000 * float(np.diff(cpu_s[WARM_UP_FRAMES:]).mean()),
         "faces": float(np.mean(found)),
         "first_frame_s": first_frame_s,
-        "launch_cpu_s": cpu_s[0],
         "memory_mb": memory_mb(),
     }
 

@@ -11,6 +11,7 @@ from tests.sources.clips import cards, write_clip
 from tests.sources.stand_in import wait_until
 from tests.storage.hazards import contents, full_disk, run_killed, users_files
 from tests.streams.lsl_loopback import lsl_loopback  # noqa: F401
+from tests.streams.stand_ins import free_port
 
 from gazeline.cli.tracking import single
 from gazeline.recording.gaze_csv import GazeCsv
@@ -30,11 +31,6 @@ def here(tmp_path, monkeypatch):
 
 def read(name):
     return rows_of(Path(name).read_text())
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.mark.parametrize("option", ["-o", "--overlay"])

@@ -9,9 +9,9 @@ import time
 
 import av
 import pytest
-from tests.cli.test_track_outputs import free_port
 from tests.sources.clips import cards, write_clip
 from tests.sources.stand_in import wait_until
+from tests.streams.stand_ins import free_port
 
 from gazeline.cli import window
 from gazeline.ui import launch

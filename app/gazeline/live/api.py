@@ -20,6 +20,6 @@ def track(source: SourceSpec = 0, settings: SourceSettings = DEFAULT_SETTINGS, *
     with open_source(source, settings) as opened:
         tracker = Tracker(**options)
         tracker.begin(opened)
-        ahead = None if opened.live else read_ahead(opened, tracker, aside=False, pictures=False)
-        for frame, faces in ahead or map(tracker.observe, opened):
+        seen = map(tracker.observe, opened) if opened.live else read_ahead(opened, tracker, aside=False, pictures=False)
+        for frame, faces in seen:
             yield from tracker.from_observations(frame, faces).samples

@@ -39,23 +39,27 @@ need_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null
 } >&2
 
+# onnxruntime and pyrealsense2 have no build for a newer Python than this one.
+version=$(<"$root/.python-version")
+
+is_right() {
+    [[ $("$1" --version 2>/dev/null) == "Python $version."* ]]
+}
+
 make_venv() {
     local python
     if [[ $OSTYPE == darwin* ]] && (($(sw_vers -productVersion | cut -d. -f1) < 14)); then
         echo "Gazeline needs macOS 14 or newer: PyAV has no build for older ones."
         return 1
     fi
-    for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
-        "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || continue
-        # onnxruntime has no build for Python 3.14 on Intel Macs.
-        [[ $OSTYPE$("$python" -c 'import platform as p; print("", p.machine(), p.python_version())') != darwin*" x86_64 3.14."* ]] ||
-            continue
+    for python in ${PYTHON:-python$version python3 python}; do
+        is_right "$python" || continue
         "$python" -c 'import ensurepip' 2>/dev/null || need_packages "$(basename "$python")-venv"
         echo "Making an environment in $venv"
         "$python" -m venv "$venv"
         return
     done
-    echo "Gazeline needs Python 3.11 to 3.14 (to 3.13 on an Intel Mac). Install it, or set PYTHON to where it is."
+    echo "Gazeline needs Python $version. Install it, or set PYTHON to where it is."
     return 1
 } >&2
 
@@ -74,6 +78,10 @@ once() {
 }
 
 install_project() {
+    if [ -x "$bin/python" ] && ! is_right "$bin/python"; then
+        echo "$venv was made with another Python than $version. Remove it, and run this again." >&2
+        exit 1
+    fi
     "$bin/python" -m pip --version >/dev/null 2>&1 || make_venv || exit
     echo "Installing Gazeline$1 and what it needs. This is done once." >&2
     rm -f "$venv/cuda.installed" # pip will put the CPU build of onnxruntime back

@@ -25,7 +25,7 @@ def scene(clip: Path, size: str, faces: int, frames: int, folder: Path) -> Path:
     unfinished = path.with_suffix(".part.mp4")
     with av.open(unfinished, "w") as container:
         stream = container.add_stream("libx264", Fraction(RATE_HZ), options={"preset": "veryfast", "crf": "23"})
-        stream.width, stream.height = SIZES_PX[size]
+        stream.cctx.width, stream.cctx.height = SIZES_PX[size]
         for frame in itertools.islice(_over_and_over(clip), frames):
             image = _fitted(_with_faces(frame.image, faces, frame.index), *SIZES_PX[size])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))

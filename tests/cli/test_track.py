@@ -73,7 +73,7 @@ def test_a_camera_file_sets_the_distance(cli, here):
 def test_a_rotated_ten_bit_phone_video_gives_the_gaze_of_its_clean_twin(cli, clip, faces, tmp_path):
     def prepare(stream):
         stream.set_display_rotation(90)
-        stream.codec_context.options |= {"crf": "14", "preset": "ultrafast"}
+        stream.cctx.options |= {"crf": "14", "preset": "ultrafast"}
 
     turned = [np.rot90(image, -1) for image in faces]
     phone = write_clip(tmp_path / "Фото 1.MOV", turned, codec="libx265", pixels="yuv420p10le", prepare=prepare)

@@ -39,7 +39,7 @@ def test_an_overlay_is_in_the_form_that_browsers_play(tmp_path):
     path = write(tmp_path / "a.mp4", [card(0, (97, 65))] * 3, [0, 0.1, 0.2])
     with av.open(str(path)) as container:
         video = container.streams.video[0]
-        assert (video.codec.name, video.pix_fmt, video.width, video.height, video.frames) == (
+        assert (video.cctx.codec.name, video.cctx.pix_fmt, video.cctx.width, video.cctx.height, video.frames) == (
             "h264",
             "yuv420p",
             98,

@@ -25,8 +25,8 @@ def write_clip(path, images, times_s=None, codec="libx264", pixels="yuv420p", mu
     tick_s = Fraction(1, 1000) if times_s else Fraction(1, rate)
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, rate, {"x265-params": "log-level=none"} if codec == "libx265" else {})
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base, stream.codec_context.gop_size = pixels, tick_s, 8
+        stream.cctx.height, stream.cctx.width = images[0].shape[:2]
+        stream.cctx.pix_fmt, stream.cctx.time_base, stream.cctx.gop_size = pixels, tick_s, 8
         if prepare:
             prepare(stream)
         for index, image in enumerate(images):

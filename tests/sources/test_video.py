@@ -70,7 +70,7 @@ def test_an_odd_size_is_kept(tmp_path):
 
 def test_pixels_that_are_not_square_are_made_so(tmp_path):
     def widen(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+        stream.cctx.sample_aspect_ratio = Fraction(3, 2)
 
     (frame,), _ = read(write_clip(tmp_path / "wide.mp4", [card(3, (64, 64))], prepare=widen))
     assert same_picture(frame.image, card(3))

@@ -6,21 +6,18 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
-Item = TypeVar("Item")
 
-
-def progress(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
     bar = track(items, description, total, console=Console(stderr=True), transient=True)
     return bar if sys.stderr.isatty() else items
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def worker_pool(processes: int, prepare: Callable[[], object]) -> ProcessPoolExecutor:

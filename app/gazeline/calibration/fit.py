@@ -63,7 +63,9 @@ class Calibration:
         if screen is None or hit_px is None:
             return Gaze(direction, uncertainty_deg, readable_deg)
         px_per_deg = math.radians(math.dist(reading.origin_mm, screen.centre_mm)) / screen.mm_per_px
-        x_px, y_px = map(_towards_screen, hit_px.tolist(), (np.sqrt(variance) * px_per_deg).tolist(), screen.size_px)
+        x_px, y_px = map(
+            _towards_screen, hit_px.tolist(), (np.sqrt(variance) * px_per_deg).tolist(), screen.size_px, strict=True
+        )
         direction = unit(screen.to_camera_mm(np.array([x_px, y_px])) - reading.origin_mm)
         return Gaze(direction, uncertainty_deg, readable_deg, (x_px, y_px))
 

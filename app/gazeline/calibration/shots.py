@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from gazeline.gaze.estimate import Estimate
 from gazeline.geometry.angles import unit
 
 Eye = Literal["both", "right", "left"]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,6 @@ class Display:
     name: str = ""
 
 
-def spread_out(items: Sequence[T], most: int) -> list[T]:
+def spread_out[T](items: Sequence[T], most: int) -> list[T]:
     """At most so many of the items, evenly spaced."""
     return [items[round(index)] for index in np.linspace(0, len(items) - 1, min(most, len(items)))]

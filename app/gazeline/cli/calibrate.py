@@ -81,7 +81,7 @@ def calibrate(
         say(f"`gazeline calibrate --profile {shlex.quote(profile)} --restore` brings back the old one.")
 
 
-def _one_recording(folder: "LabelledFolder", subject: str | None, recording: str | None) -> list[int]:
+def _one_recording(folder: LabelledFolder, subject: str | None, recording: str | None) -> list[int]:
     """The calibration rows of the first recording that matches: a profile is for one person at one set-up."""
     rows = folder.rows
     asked = [each for each in folder.recordings() if subject in (None, rows[each[0]].subject)]

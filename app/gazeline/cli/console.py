@@ -4,9 +4,6 @@ import signal
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 NO_CAMERA_FILE = "With no --camera file, a typical webcam's field of view is assumed: distances are estimates."
 
@@ -15,9 +12,9 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress(
+def progress[Item](
     items: Iterable[Item], description: str, total: int | None = None, shown: bool = True
-) -> Generator[Item, None, None]:
+) -> Generator[Item]:
     """The items, counted on a progress bar."""
     with progress_bar(description, total, counted=True, shown=shown) as show:
         for done, item in enumerate(items, 1):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gazeline.cli.console import Item, progress, say
+from gazeline.cli.console import progress, say
 from gazeline.errors import GazelineError
 from gazeline.labelled.importers import KINDS
 
@@ -37,7 +37,7 @@ def import_(
         say(f"All that was skipped is named in {folder / SKIPPED_FILE}")
 
 
-def _part_progress(items: Iterator[Item], description: str, total: int) -> Iterator[Item]:
+def _part_progress[Item](items: Iterator[Item], description: str, total: int) -> Iterator[Item]:
     """A bar while a part is imported, and a line after it, which a log keeps."""
     yield from progress(items, description, total)
     say(f"{description} done")

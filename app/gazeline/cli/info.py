@@ -83,7 +83,7 @@ def _check(spec: str | None, model: str, device: str, camera: options.Camera) ->
     print(as_text(sections | ({"Notes": notes} if notes else {}) | checkup.report(tracker.model)))
 
 
-def _listed(cameras: "list[CameraChoice]") -> list[str]:
+def _listed(cameras: list[CameraChoice]) -> list[str]:
     return [f"{camera.spec}: {camera.name}" for camera in cameras] or ["none found"]
 
 

@@ -71,7 +71,7 @@ def lens(
             say(f"Wrote {keep_lens(opened.name, fit, camera.rotation)}. {AFTERWARDS}")
 
 
-def _guide(camera: "Source") -> "Survey":
+def _guide(camera: Source) -> Survey:
     """Shows the parts of the picture as a mirror would, whenever a view has been taken."""
     from gazeline.lens.survey import Survey
 
@@ -88,7 +88,7 @@ def _guide(camera: "Source") -> "Survey":
     return survey
 
 
-def _read(source: "Source") -> "Survey":
+def _read(source: Source) -> Survey:
     from gazeline.lens.survey import Survey
 
     survey = Survey(live=False)

@@ -41,7 +41,7 @@ class Links:
         )
         return StreamSettings(open_gaze, websocket, opentrack, tuple(self.allow_origin or ()), self.opentrack_gaze)
 
-    def check_without_window(self, profile: "Profile | None") -> None:
+    def check_without_window(self, profile: Profile | None) -> None:
         if self.click:
             raise GazelineError("--click needs the window: run `gazeline` without `track`, on a display")
         if self.pointer in ("gaze", "both") and not (profile and profile.display):

@@ -49,7 +49,7 @@ class Model:
     threads: ThreadsOption = 1
     smoothing: SmoothingOption = 0.0
 
-    def tracker(self) -> "Tracker":
+    def tracker(self) -> Tracker:
         from gazeline.tracker import Tracker
 
         return Tracker(**{name: value for name, value in vars(self).items() if value})
@@ -69,7 +69,7 @@ class Camera:
     exposure: Annotated[float | None, _camera(metavar="MS", help="A fixed exposure time.")] = None
     rotation: Annotated[int, _camera(metavar="0|90|180|270", help="Turn the picture clockwise.")] = 0
 
-    def settings(self) -> "SourceSettings":
+    def settings(self) -> SourceSettings:
         from gazeline.sources import SourceSettings
 
         size = parse_size(self.size, "--size") if self.size else None

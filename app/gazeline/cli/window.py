@@ -50,7 +50,7 @@ def window(
             raise GazelineError(f"the window cannot load Qt: {error}") from error
     streams = links.streams()
 
-    def start(main: "MainWindow") -> None:
+    def start(main: MainWindow) -> None:
         if not tracking.model:
             main.tracking.recall_model()
         if streams:

@@ -93,7 +93,7 @@ def _grid_text(grid: Grid) -> str:
     names = ["".join(letter if letter.isprintable() else "?" for letter in row[0]) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)]).rstrip()
         for name, row in zip(names, rows, strict=True)
     ]
     if more := len(grid.rows[_MOST_TERMINAL_ROWS:]):

@@ -1,5 +1,6 @@
 """From views of a checkerboard to a lens (Zhang, 2000), and how far to trust it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,7 +32,7 @@ class LensFit:
 
     @property
     def fits(self) -> bool:
-        return self.error_px <= MOST_ERROR * np.hypot(*self.size_px)
+        return self.error_px <= MOST_ERROR * math.hypot(*self.size_px)
 
     @property
     def sure(self) -> bool:

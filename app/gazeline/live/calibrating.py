@@ -23,7 +23,7 @@ Show = Callable[[Scene], object]
 SILENCE_S = 15.0
 
 
-def calibrate(live: "Live", show: Show, display: Display, plan: Plan, replace: bool) -> Outcome:
+def calibrate(live: Live, show: Show, display: Display, plan: Plan, replace: bool) -> Outcome:
     if plan.targets not in (5, 9, 16):
         raise GazelineError(f"targets must be 5, 9 or 16, not {plan.targets}")
     if plan.eye not in get_args(Eye):
@@ -34,28 +34,28 @@ def calibrate(live: "Live", show: Show, display: Display, plan: Plan, replace: b
     return _keep(live, outcome, replace) if outcome.usable else outcome
 
 
-def validate(live: "Live", show: Show) -> Outcome:
+def validate(live: Live, show: Show) -> Outcome:
     return _with_profile(live, show, runs.validate)
 
 
-def correct_drift(live: "Live", show: Show) -> Outcome:
+def correct_drift(live: Live, show: Show) -> Outcome:
     return _with_profile(live, show, runs.correct_drift)
 
 
-def _with_profile(live: "Live", show: Show, procedure: Callable[[Display, Profile, Tracker], Step[Outcome]]) -> Outcome:
+def _with_profile(live: Live, show: Show, procedure: Callable[[Display, Profile, Tracker], Step[Outcome]]) -> Outcome:
     if not (profile := live.profile) or not profile.display:
         raise GazelineError("this needs a profile with a screen; calibrate first")
     return _keep(live, _drive(live, show, procedure(profile.display, profile, live.tracker)))
 
 
-def _keep(live: "Live", outcome: Outcome, replace: bool = False) -> Outcome:
+def _keep(live: Live, outcome: Outcome, replace: bool = False) -> Outcome:
     live.profile = outcome.profile
     live.tracker.check_passed(outcome.user_id)
     store.save_profile(outcome.profile, replace)
     return outcome
 
 
-def _drive(live: "Live", show: Show, step: Step[Outcome]) -> Outcome:
+def _drive(live: Live, show: Show, step: Step[Outcome]) -> Outcome:
     """Only the newest frame is taken, so that slow drawing never pairs a target with a look from before it."""
     if not (live.source and live.source.live):
         raise GazelineError("calibration needs a live camera")

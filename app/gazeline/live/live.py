@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from gazeline.calibration.profile import Profile
 from gazeline.calibration.shots import Display, Eye
@@ -33,8 +33,7 @@ ABSENCE_S = 60.0
 """For streams, the display may sleep and lock once nobody has been seen for this long."""
 _FAR_BEHIND = "writing has fallen far behind, so a video will lack some pictures; no row of gaze is lost"
 
-_News = TypeVar("_News")
-Listener = Callable[[_News], object] | None
+type Listener[News] = Callable[[News], object] | None
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ class Live(Playback):
 
     def calibrate(
         self,
-        show: "Show",
+        show: Show,
         size_px: tuple[int, int],
         name: str | Path | None = None,
         *,
@@ -141,7 +140,7 @@ class Live(Playback):
         head_step: bool = True,
         moving: bool = False,
         replace: bool = False,
-    ) -> "Outcome":
+    ) -> Outcome:
         """Calibrate and validate on a screen of that size, calling `show(scene)` from this thread for every frame.
 
         A result that is `usable` becomes the profile in use, and is saved if it has a name.
@@ -153,13 +152,13 @@ class Live(Playback):
         plan = Plan(None if name is None else profile_path(name), targets, eye, head_step, moving)
         return calibrating.calibrate(self, show, Display((int(size_px[0]), int(size_px[1])), size_mm), plan, replace)
 
-    def validate(self, show: "Show") -> "Outcome":
+    def validate(self, show: Show) -> Outcome:
         """Measure the profile in use on fresh targets, and keep the figures with it."""
         from gazeline.live import calibrating
 
         return calibrating.validate(self, show)
 
-    def correct_drift(self, show: "Show") -> "Outcome":
+    def correct_drift(self, show: Show) -> Outcome:
         """Shift the profile in use by one look at the screen's centre."""
         from gazeline.live import calibrating
 
@@ -187,7 +186,7 @@ class Live(Playback):
         with self._changed:  # A sink that is being added hears of the source either here or there.
             self._call_sinks("begin", source)
 
-    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen, None, None]:
+    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen]:
         return read_ahead(source, self.tracker, aside, self.keeps_pictures)
 
     def _take(self, frame: Frame, faces: Sequence[Observation] | None, captured_s: float) -> None:

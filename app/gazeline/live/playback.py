@@ -95,7 +95,7 @@ class Playback(ABC):
         """The next frame has nothing to do with the last: the source is new, or was sought in."""
 
     @abstractmethod
-    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen, None, None]:
+    def _read_ahead(self, source: Source, aside: bool) -> Generator[Seen]:
         """The frames of a file that runs flat out."""
 
     @abstractmethod

@@ -1,7 +1,6 @@
 """Telling when the gaze has come to rest, from frames that hold noise, blinks and glances."""
 
 from collections import deque
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -19,10 +18,8 @@ MOST_TOLERANCE_DEG = 7.0
 TOLERANCE_STEPS = 2.2
 AGREEING = 0.75
 
-_Item = TypeVar("_Item")
 
-
-class OpenFrames(Generic[_Item]):
+class OpenFrames[Item]:
     """Keeps something of each frame with open eyes, and its time, except beside a blink.
 
     However slow the camera is, one frame on each side of a blink is left out.
@@ -31,10 +28,10 @@ class OpenFrames(Generic[_Item]):
 
     def __init__(self, eye: Eye) -> None:
         self._eye = eye
-        self.kept: deque[tuple[float, _Item]] = deque()
+        self.kept: deque[tuple[float, Item]] = deque()
         self._blink_s = self._last_s = -np.inf
 
-    def add(self, time_s: float, tracked: Tracked, item: _Item) -> bool:
+    def add(self, time_s: float, tracked: Tracked, item: Item) -> bool:
         """Whether the item is kept."""
         if not tracked.faces:
             return False
@@ -45,7 +42,7 @@ class OpenFrames(Generic[_Item]):
                 self.kept.pop()
         if clear := self._blink_s < min(last_s, time_s - AROUND_BLINK_S) or np.isinf(self._blink_s):
             self.kept.append((time_s, item))
-        return clear
+        return bool(clear)
 
 
 class Settling:

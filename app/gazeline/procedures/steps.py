@@ -6,7 +6,7 @@ go on. Its clock is the frames' own. Every step ends by itself, so that nobody i
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Stage:
     item: int = 0
     items: int = 1
 
-    def named(self, name: str) -> "Stage":
+    def named(self, name: str) -> Stage:
         return Stage(self.names, self.names.index(name))
 
 
@@ -59,11 +59,10 @@ class Scene:
     """The path of a moving target, for drawing it between frames. `progress` is the share of its time that is past."""
 
 
-T = TypeVar("T")
-Step = Generator[Scene, Tracked | None, T]
+type Step[T] = Generator[Scene, Tracked | None, T]
 
 
-class Run(Generic[T]):
+class Run[T]:
     """Drives a step. GazelineError comes out of `feed` where the step gives up.
 
     Once the targets have begun, the step sees only the face that it began with.

@@ -39,7 +39,7 @@ class GazeCsv(CsvFile):
     def __init__(self, path: Path | None = None, *, overwrite: bool = True) -> None:
         super().__init__(path, COLUMNS, overwrite=overwrite)
 
-    def write(self, tracked: "Tracked") -> None:
+    def write(self, tracked: Tracked) -> None:
         self.write_samples(tracked.samples)
 
     def write_samples(self, samples: Iterable[GazeSample]) -> None:

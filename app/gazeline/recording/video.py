@@ -59,7 +59,7 @@ class VideoWriter:
             return
         stream = self._stream = self._stream or self._add_stream(image)
         self._first_s = time_s if self._first_s is None else self._first_s
-        planes = cv2.cvtColor(_fit(image, stream.width, stream.height), cv2.COLOR_BGR2YUV_I420)
+        planes = cv2.cvtColor(_fit(image, stream.cctx.width, stream.cctx.height), cv2.COLOR_BGR2YUV_I420)
         picture = av.VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), format="yuv420p")
         picture.pts, picture.time_base = round(self._timeline.place(time_s - self._first_s) / _TICK_S), _TICK_S
         self._mux(stream.encode(picture))
@@ -94,10 +94,10 @@ class VideoWriter:
             stream = self._container.add_stream("libx264", 30, dict(_H264_AT_ONCE if self._recording else _H264))
         assert isinstance(stream, av.VideoStream)
         scale = min(1.0, _LONGEST_SIDE_PX / max(image.shape))
-        stream.height, stream.width = (2 * ((round(side * scale) + 1) // 2) for side in image.shape[:2])
-        stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", _TICK_S, _TICK_S
+        stream.cctx.height, stream.cctx.width = (2 * ((round(side * scale) + 1) // 2) for side in image.shape[:2])
+        stream.cctx.pix_fmt, stream.time_base, stream.cctx.time_base = "yuv420p", _TICK_S, _TICK_S
         # OpenCV converts by BT.601. Unless told so, a browser takes a large picture for BT.709.
-        stream.codec_context.colorspace = _BT601
+        stream.cctx.colorspace = _BT601
         return stream
 
 

@@ -25,7 +25,7 @@ def _lock(descriptor: int, path: Path) -> None:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         raise GazelineError(f"cannot write {path}: another program is writing it") from None
     except OSError:
         pass  # Some network drives have no locks.

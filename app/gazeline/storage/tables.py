@@ -183,7 +183,7 @@ class _NumberParser:
         except ValueError:
             values = np.array([self._parse_cell(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
         if np.isinf(values).any():
-            raise GazelineError(f"{self._path}, row {lines[np.isinf(values).argmax()]}: {name} is infinite")
+            raise GazelineError(f"{self._path}, row {lines[int(np.isinf(values).argmax())]}: {name} is infinite")
         if strict:
             self._note_decimal_marks(name, cells, lines)
         return values

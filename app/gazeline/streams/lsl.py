@@ -6,16 +6,14 @@ import socket
 import time
 from contextlib import suppress
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gazeline.errors import GazelineError
 from gazeline.recording.markers import Marker
 from gazeline.recording.timeline import Timeline
+from gazeline.sources import Source
 from gazeline.sources.clock import now_s
-
-if TYPE_CHECKING:
-    from gazeline.sources import Source
-    from gazeline.tracker import Tracked
+from gazeline.tracker import Tracked
 
 _log = logging.getLogger(__name__)
 
@@ -67,14 +65,14 @@ class GazeOutlet:
 
     drops_oldest = True
 
-    def __init__(self, source: "Source | None" = None, name: str = STREAM_NAME) -> None:
+    def __init__(self, source: Source | None = None, name: str = STREAM_NAME) -> None:
         self._pylsl = _import_pylsl()
         self._live = source is not None and source.live
         self._timeline = Timeline()
         self._offset_s: float | None = None
         self._outlet = self._pylsl.StreamOutlet(self._describe(name))
 
-    def begin(self, source: "Source") -> None:
+    def begin(self, source: Source) -> None:
         self._live, self._timeline, self._offset_s = source.live, Timeline(), None
 
     def wait_for_inlet(self, timeout_s: float = 10.0) -> bool:
@@ -85,7 +83,7 @@ class GazeOutlet:
                 return False
         return True
 
-    def write(self, tracked: "Tracked") -> None:
+    def write(self, tracked: Tracked) -> None:
         stamp_s = self._stamp_s(tracked.frame.time_s)
         for sample in tracked.samples:
             values = [math.nan if value is None else value for value in _column_values(sample)]

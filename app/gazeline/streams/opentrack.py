@@ -28,14 +28,14 @@ class OpentrackSender:
         try:
             # IPv4 first, where a name has both kinds of address.
             found = min(socket.getaddrinfo(address.host, address.port, type=socket.SOCK_DGRAM))
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             raise GazelineError(f"opentrack: found no computer named {address.host}") from None
         self._target = found[4]
         self._socket = socket.socket(found[0], socket.SOCK_DGRAM)
         self._face_id: int | None = None
         self._eyes_deg = (0.0, 0.0)
 
-    def write(self, tracked: "Tracked") -> None:
+    def write(self, tracked: Tracked) -> None:
         sample = without_onlookers(tracked).samples[0]
         x_mm, y_mm, z_mm = sample.origin_x_mm, sample.origin_y_mm, sample.origin_z_mm
         yaw_deg, pitch_deg = sample.head_yaw_deg, sample.head_pitch_deg

@@ -102,7 +102,7 @@ class Server(ABC):
         self._released.set()
         return self._ready.wait(timeout_s)
 
-    def write(self, tracked: "Tracked") -> None:
+    def write(self, tracked: Tracked) -> None:
         self._released.set()
         self._take(tracked)
 
@@ -112,7 +112,7 @@ class Server(ABC):
         self._thread.join()
 
     @abstractmethod
-    def _take(self, tracked: "Tracked") -> None:
+    def _take(self, tracked: Tracked) -> None:
         """Hand a frame's messages to the server's thread with `_soon`."""
 
     @abstractmethod

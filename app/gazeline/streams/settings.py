@@ -27,7 +27,7 @@ class StreamSettings:
     def __bool__(self) -> bool:
         return bool(self.open_gaze or self.websocket or self.opentrack)
 
-    def start(self, live: "Live") -> "list[Server]":
+    def start(self, live: Live) -> list[Server]:
         """Add the streams to `live`, which closes them. Gives the servers, held until it is ready for markers."""
         servers: list[Server] = []
         if self.open_gaze:
@@ -40,12 +40,12 @@ class StreamSettings:
 
 
 def start_open_gaze(
-    live: "Live",
+    live: Live,
     address: Address,
-    calibrator: "Calibrator | None" = None,
+    calibrator: Calibrator | None = None,
     screen_px: tuple[int, int] | None = None,
     held: bool = False,
-) -> "OpenGazeServer":
+) -> OpenGazeServer:
     """`screen_px` is the screen's size until a profile tells it."""
     from gazeline.streams.open_gaze.server import OpenGazeServer
 
@@ -56,8 +56,8 @@ def start_open_gaze(
 
 
 def start_websocket(
-    live: "Live", address: Address, allowed_origins: tuple[str, ...] = (), held: bool = False
-) -> "WebSocketServer":
+    live: Live, address: Address, allowed_origins: tuple[str, ...] = (), held: bool = False
+) -> WebSocketServer:
     from gazeline.streams.websocket.server import WebSocketServer
 
     server = WebSocketServer(address, live.mark, allowed_origins, held)
@@ -65,7 +65,7 @@ def start_websocket(
     return server
 
 
-def start_opentrack(live: "Live", address: Address, gaze_share: float = 0.0) -> "OpentrackSender":
+def start_opentrack(live: Live, address: Address, gaze_share: float = 0.0) -> OpentrackSender:
     from gazeline.streams.opentrack import OpentrackSender
 
     sender = OpentrackSender(address, gaze_share)

@@ -25,7 +25,7 @@ class Placement:
         return (self.screen_size_px[0] - width) / 2, (self.screen_size_px[1] - height) / 2, width, height
 
     def screen_to_stimulus(self, points_px: ArrayLike) -> np.ndarray:
-        return np.subtract(points_px, self.rectangle_px[:2]) / self.scale
+        return (np.asarray(points_px) - self.rectangle_px[:2]) / self.scale
 
     def stimulus_to_screen(self, points_px: ArrayLike) -> np.ndarray:
-        return np.multiply(points_px, self.scale) + self.rectangle_px[:2]
+        return np.asarray(points_px) * self.scale + self.rectangle_px[:2]

@@ -18,7 +18,7 @@ _ICON_SIZE = QSize(20, 20)
 _SOURCE_NAME_PX = 170
 
 
-def add_menus(window: "MainWindow") -> None:
+def add_menus(window: MainWindow) -> None:
     """In the order of the work: what is seen, how it is tracked, and what is done with the gaze."""
     sources, view = window.sources, QMenu("&View", window)
     sources.addSeparator()
@@ -52,7 +52,7 @@ class ToolBar(QFrame):
     A narrow window loses the view's buttons, which the menu has too, and then the words.
     """
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__()
         self.setObjectName("tools")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

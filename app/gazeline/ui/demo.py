@@ -13,7 +13,7 @@ DEMO_CLIP = Path(str(files("gazeline.assets") / "demo.mp4"))
 
 
 @cache
-def demo_profile() -> "Profile":
+def demo_profile() -> Profile:
     """The sitter's. It has no path, so nothing saves it, and its screen is none of this computer's."""
     from gazeline.calibration import profile_file
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, cast
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QMenu
@@ -12,8 +12,6 @@ from gazeline.live.live import Live
 from gazeline.storage.folders import home_dir
 
 SETTINGS_VERSION = 1
-
-_Value = TypeVar("_Value", bool, int, float, str)
 
 
 class Feature(Protocol):
@@ -54,8 +52,8 @@ class Host(QObject):
         (self._showing.add if showing else self._showing.discard)(shown_by)
         self.stimulus_changed.emit()
 
-    def recall(self, key: str, default: _Value) -> _Value:
-        return cast(_Value, self.settings.value(key, default, type(default)))
+    def recall[Value: (bool, int, float, str)](self, key: str, default: Value) -> Value:
+        return cast(Value, self.settings.value(key, default, type(default)))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -68,7 +68,7 @@ class Player(QObject):
         self._live.pause()
         self.changed.emit()
 
-    def start_streams(self, start: "Callable[[], Sequence[Server]]", patience_s: float) -> None:
+    def start_streams(self, start: Callable[[], Sequence[Server]], patience_s: float) -> None:
         """A file starts from its beginning when a server's first client is ready, or patience has run out."""
         if is_camera(self.spec):
             start()

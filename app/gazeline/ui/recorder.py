@@ -92,7 +92,7 @@ class Recorder(QMenu):
                 self.capture = Capture(self._host, recording, screen, self.stop)
             self._player.play()
 
-    def record_study(self, csv: Path) -> "Recording":
+    def record_study(self, csv: Path) -> Recording:
         """It takes no marker from LSL, which would end a showing, and leaves a paused file to the caller."""
         return self._open(csv, kept=True, lsl=False)
 
@@ -110,7 +110,7 @@ class Recorder(QMenu):
         self._show_state()
         self.stopped.emit(recording.path)
 
-    def _open(self, path: Path, kept: bool, lsl: bool) -> "Recording":
+    def _open(self, path: Path, kept: bool, lsl: bool) -> Recording:
         from gazeline.recording.recording import Recording
 
         source, newest = self._player.source, self._host.live.newest

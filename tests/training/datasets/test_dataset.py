@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tracemalloc
@@ -94,6 +95,7 @@ def test_a_row_takes_under_a_hundredth_of_its_picture_in_memory(tmp_path):
         tracemalloc.start()
         dataset = Dataset([cache] * copies)
         dataset.read("grey", np.arange(0, len(dataset), copies))
+        gc.collect()
         held.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
     assert (held[1] - held[0]) / 900 < 208 * 128 / 100

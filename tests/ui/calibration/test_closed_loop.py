@@ -51,7 +51,7 @@ def test_a_rendered_user_is_calibrated_and_gets_the_same_point_after_a_restart(q
     targets_px = [tuple(place) for place in np.multiply([(0.15, 0.7), (0.6, 0.35), (0.85, 0.6)], user.screen.size_px)]
     frames = [user.frame(target_px, still=True) for target_px in targets_px]
     points_px = [host.tracker.track(frame).samples[0].screen_px for frame in frames]
-    assert np.mean(list(map(user.error_deg, points_px, targets_px))) < 2.5
+    assert np.mean(list(map(user.error_deg, points_px, targets_px, strict=True))) < 2.5
 
     restarted = start(Tracker(device="cpu"))[0].tracker
     assert restarted.profile.name == "desk"

@@ -23,7 +23,7 @@ def shuffled(rows: np.ndarray, size: int, seed: int, first: int = 0, stride: int
     for index in count(first, stride):
         epochs, places = np.divmod(np.arange(index * size, (index + 1) * size), len(rows))
         pieces = []
-        for needed in np.unique(epochs):
+        for needed in np.unique(epochs).tolist():
             if needed != epoch:
                 epoch, order = needed, np.random.default_rng([seed, needed]).permutation(rows)
             pieces.append(order[places[epochs == epoch]])

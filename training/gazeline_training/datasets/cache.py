@@ -115,7 +115,7 @@ def _run(jobs: list[Job], cache: Path, cut: Cut) -> Iterator[_Part]:
     work = partial(_cut_part, cache, cut)
     cores = usable_cores()
     if min(cores, len(jobs)) == 1:
-        yield from map(work, range(len(jobs)), jobs)
+        yield from map(work, range(len(jobs)), jobs, strict=True)
         return
     with worker_pool(min(cores, len(jobs)), partial(cv2.setNumThreads, 0)) as pool:
         yield from pool.map(work, range(len(jobs)), jobs)

@@ -3,7 +3,12 @@
 python -m gazeline_training.export.mtcnn models
 """
 
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import typer
@@ -16,9 +21,17 @@ _CHANNEL_BLOCK = 16
 _CREDIT = {"source": "facenet-pytorch 2.5.3", "licence": "MIT"}
 
 
+@contextmanager
+def older_weights() -> Iterator[None]:
+    """facenet-pytorch's own files are pickles of a kind that torch opens only when it is told to trust them."""
+    with patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"), warnings.catch_warnings(action="ignore"):
+        yield
+
+
 def export_mtcnn(folder: Path) -> None:
     """Write mtcnn_propose.onnx, mtcnn_refine.onnx and mtcnn_output.onnx into FOLDER."""
-    pnet, rnet, onet = PNet(), RNet(), ONet()
+    with older_weights():
+        pnet, rnet, onet = PNet(), RNet(), ONet()
     graph = _network(pnet, pnet.conv4_1, {"box": pnet.conv4_2})
     maps = {"score": (1, "rows", "columns"), "box": (4, "rows", "columns")}
     graph.save(folder / "mtcnn_propose.onnx", ("height", "width"), maps, **_CREDIT)

@@ -138,7 +138,7 @@ def fit(recipe: Recipe, out: Path) -> dict[str, float]:
 def _check_checkpoint(path: Path, recipe: Recipe) -> None:
     try:
         recipe.load_state_dict(torch.load(path, "cpu", weights_only=True)["state_dict"])
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, OSError):
+    except pickle.UnpicklingError, RuntimeError, EOFError, KeyError, OSError:
         raise GazelineError(f"{path}: damaged, or not a checkpoint of this run; delete it to start again") from None
 
 

@@ -4,7 +4,7 @@ import inspect
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import yaml
 
@@ -14,8 +14,6 @@ from gazeline_training.datasets.splits import SplitSettings
 from gazeline_training.settings import Settings
 
 FORMAT_VERSION = 1
-
-_Own = TypeVar("_Own", bound=Settings)
 
 
 class RunSettings(Settings):
@@ -33,6 +31,8 @@ class RunSettings(Settings):
     """Samples in a step of each process."""
     optimiser: Literal["muon", "adam"] = "muon"
     learning_rate: float = 2e-3
+    transformer_rate_share: float = 0.1
+    """With `adam`, a `dinov2` encoder learns at this share of the rate, to keep what it knows of real pictures."""
     weight_decay: float = 0.1
     warm_up_share: float = 0.02
     decay_share: float = 0.7
@@ -65,7 +65,7 @@ class _Reader(yaml.BaseLoader):
         return dict(zip(names, super().construct_mapping(node, deep).values(), strict=True))
 
 
-def load_settings(defaults: _Own, file: str | Path | None = None, overrides: Iterable[str] = ()) -> _Own:
+def load_settings[Own: Settings](defaults: Own, file: str | Path | None = None, overrides: Iterable[str] = ()) -> Own:
     """`file` is a YAML file, or the name of one in the recipe's folder. An override reads `augment.glare=0.3`."""
     settings = defaults
     if file is not None:

@@ -65,7 +65,7 @@ def demo_poses() -> list[Pose]:
     targets_mm = gaussian_filter1d(targets_mm, 0.6, axis=0, mode="wrap")
     times_s = np.arange(len(targets_mm)) / RATE_HZ
     blinks = sum(np.interp(times_s - start_s, [0, 0.07, 0.13, 0.3], [0, 1, 1, 0]) for start_s in BLINKS_S)
-    return list(map(_pose, targets_mm, head_rad, np.asarray(blinks)))
+    return list(map(_pose, targets_mm, head_rad, np.asarray(blinks), strict=True))
 
 
 def write_clip(render: Render, path: Path) -> None:

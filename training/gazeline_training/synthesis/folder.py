@@ -63,9 +63,7 @@ class Job:
         return f"{frame // 4800:04d}/{self.subject(sitter)}-{shot:02d}.jpg"
 
 
-def render_folder(
-    out: Path, count: int, pack: Path, job: Job, processes: int | None = None
-) -> Generator[int, None, None]:
+def render_folder(out: Path, count: int, pack: Path, job: Job, processes: int | None = None) -> Generator[int]:
     """Render until `out` holds `count` frames, giving the number that each step adds; the first is what was there."""
     check_folder(out, job)
     with ExitStack() as stack:

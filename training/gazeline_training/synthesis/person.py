@@ -42,7 +42,7 @@ def random_person(
     width = np.ptp(vertices[head.margins, 0].mean(1)) / np.ptp(head.vertices_mm[head.margins, 0].mean(1))
 
     if averaged:
-        photo = rng.choice(np.flatnonzero(portraits.averaged))
+        photo = int(rng.choice(np.flatnonzero(portraits.averaged)))
         margins_mm, fullness = portraits.margins_mm[photo], 0.3
         skin, eyes, hair = materials.photographed_materials(portraits, photo)
     else:
@@ -96,7 +96,7 @@ def _draw_photos(portraits: Portraits, rng: np.random.Generator) -> tuple[int, i
     if chance(rng, 0.7):
         groups[1] = groups[0]
     first, second = (rng.choice(np.flatnonzero(portraits.group == group)) for group in groups)
-    return first, second
+    return int(first), int(second)
 
 
 def _vary_lids(assets: Assets, margins_mm: np.ndarray, fold: float, rng: np.random.Generator) -> np.ndarray:

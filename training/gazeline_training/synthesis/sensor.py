@@ -32,7 +32,8 @@ def webcam_faults(image: np.ndarray, rng: np.random.Generator, webcam: WebcamQua
     picture = cv2.GaussianBlur(image.astype(np.float32), (0, 0), webcam.blur_px)
     grain = rng.standard_normal((*image.shape[:2], 1), np.float32)
     picture += grain * webcam.noise * np.sqrt(0.4 + picture / 210)
-    picture += (picture - cv2.GaussianBlur(picture, (5, 5), 1.2)) * webcam.sharpening
+    soft: np.ndarray = cv2.GaussianBlur(picture, (5, 5), 1.2)
+    picture += (picture - soft) * webcam.sharpening
     jpeg = cv2.imencode(".jpg", picture.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, webcam.jpeg_quality])
     return np.asarray(cv2.imdecode(jpeg[1], cv2.IMREAD_COLOR))
 

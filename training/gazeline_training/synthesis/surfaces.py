@@ -87,8 +87,8 @@ class Surfaces:
 
 def _eye_mesh(socket_size: int) -> tuple[np.ndarray, np.ndarray]:
     """A unit ball with a cornea's bulge, and both eyes' triangles: the ball, then a fan that closes the socket."""
-    around = np.arange(_DOME_SEGMENTS) * 2 * np.pi / _DOME_SEGMENTS
-    polar, around = np.meshgrid(np.radians(_DOME_RINGS_DEG), around, indexing="ij")
+    turns = np.arange(_DOME_SEGMENTS) * 2 * np.pi / _DOME_SEGMENTS
+    polar, around = np.meshgrid(np.radians(_DOME_RINGS_DEG), turns, indexing="ij")
     dome = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)], -1)
     dome *= (1 + 0.09 * np.clip(1 - (polar / 0.52) ** 2, 0, 1))[..., None]
     here = np.arange(polar.size).reshape(polar.shape)

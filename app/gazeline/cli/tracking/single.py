@@ -83,14 +83,14 @@ def _can_record(job: Job, csv: Path | None) -> bool:
     return csv is not None and not stills and (csv.is_file() or not csv.exists())
 
 
-def _start_lsl(job: Job, with_markers: bool) -> "tuple[GazeOutlet, MarkerInlet | None]":
+def _start_lsl(job: Job, with_markers: bool) -> tuple[GazeOutlet, MarkerInlet | None]:
     from gazeline.streams.lsl import GazeOutlet, MarkerInlet
 
     job.add(outlet := GazeOutlet())
     return outlet, MarkerInlet() if with_markers else None
 
 
-def _wait_for_lsl(job: Job, outlet: "GazeOutlet", inlet: "MarkerInlet | None") -> None:
+def _wait_for_lsl(job: Job, outlet: GazeOutlet, inlet: MarkerInlet | None) -> None:
     found_s = now_s() + _FINDING_MARKERS_S
 
     def listens() -> bool:

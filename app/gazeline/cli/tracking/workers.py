@@ -49,10 +49,10 @@ class Setup:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def run_tasks(tasks: Sequence[Task], setup: Setup, count: int) -> Generator[tuple[Task, News] | None, None, None]:
+def run_tasks(tasks: Sequence[Task], setup: Setup, count: int) -> Generator[tuple[Task, News] | None]:
     """News of the tasks, and None while there is none. Closing it stops the workers."""
     context, waiting = multiprocessing.get_context("spawn"), deque(tasks)
     busy: dict[Any, Task] = {}
@@ -79,7 +79,7 @@ def run_tasks(tasks: Sequence[Task], setup: Setup, count: int) -> Generator[tupl
                 task = busy[line]
                 try:
                     news = line.recv()
-                except (EOFError, OSError):
+                except EOFError, OSError:
                     busy.pop(line), line.close()
                     yield task, News("failed", f"{task.video}: the process that tracked it was killed, or crashed")
                     continue

@@ -60,7 +60,7 @@ def _read_camera(path: Path) -> Camera:
         with path.open("rb") as file:
             fields = loadmat(file)
         return Camera(fields["cameraMatrix"].astype(float).reshape(3, 3), fields["distCoeffs"].astype(float).ravel())
-    except (MatReadError, KeyError, ValueError):
+    except MatReadError, KeyError, ValueError:
         raise GazelineError(f"{path}: no cameraMatrix and distCoeffs can be read from it") from None
 
 

@@ -58,7 +58,11 @@ def search(source: Path, pattern: str, every_depth: bool = False) -> list[Path]:
 
 def aimed(row: Row, eyes_mm: np.ndarray, target_mm: np.ndarray, nose: np.ndarray) -> Row | Skipped:
     """The row with its gaze from the eyes to the target, and the head angles of the way that the nose points."""
-    if not np.isfinite([eyes_mm, target_mm, nose]).all() or eyes_mm[2] <= 0 or np.array_equal(eyes_mm, target_mm):
+    if (
+        not np.isfinite(np.array([eyes_mm, target_mm, nose])).all()
+        or eyes_mm[2] <= 0
+        or np.array_equal(eyes_mm, target_mm)
+    ):
         return Skipped(row.file, "impossible eye or target position")
     yaw_deg, pitch_deg = np.degrees(to_angles_rad(nose)).tolist()
     return replace(row, gaze=unit(target_mm - eyes_mm), head_yaw_deg=yaw_deg, extra={"head_pitch_deg": pitch_deg})

@@ -79,7 +79,7 @@ class _Subject:
 def _read_eyes_mm(path: Path) -> np.ndarray:
     try:
         return np.loadtxt(path)[_EYE_CORNERS].mean(0).reshape(3)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise GazelineError(f"{path}: not the 50 points of the face model") from None
 
 

@@ -22,7 +22,7 @@ class Rest:
     end_s: float
     samples: int = 1
 
-    def with_sample(self, time_s: float, point: complex) -> "Rest":
+    def with_sample(self, time_s: float, point: complex) -> Rest:
         samples = self.samples + 1
         return replace(self, centre=self.centre + (point - self.centre) / samples, end_s=time_s, samples=samples)
 

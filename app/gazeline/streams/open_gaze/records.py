@@ -55,7 +55,7 @@ class Records:
         self._fixations = FixationFollower()
         self._blinks = _Blinks()
 
-    def of(self, tracked: "Tracked", captured_s: float) -> Fields:
+    def of(self, tracked: Tracked, captured_s: float) -> Fields:
         tracked = without_onlookers(tracked)
         sample = tracked.samples[0]
         time_s = self._timeline.place(captured_s if sample.time_s is None else sample.time_s)
@@ -110,7 +110,7 @@ class _Blinks:
         return {"BKID": self._count if shut else 0, "BKDUR": self._last_duration_s, "BKPMIN": len(self._starts_s)}
 
 
-def _eye_places(tracked: "Tracked") -> Fields:
+def _eye_places(tracked: Tracked) -> Fields:
     """In metres from the camera: to the user's right, up and back. Their flag also vouches for a pupil, so stays 0."""
     if not tracked.faces:
         return {}

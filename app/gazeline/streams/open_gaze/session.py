@@ -90,7 +90,7 @@ class Session:
             if command.verb == "SET":
                 self._set(command)
             self._say("ACK", command.id, self._get(command.id))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             self._say("NACK", command.id, {})
             return
         # Clients look for a calibration's news only after its ACK. They also repeat a command when in doubt.

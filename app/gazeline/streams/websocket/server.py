@@ -47,7 +47,7 @@ def marker_in(message: str | bytes) -> str:
     """The label of `{"marker": label}`; empty for any other message."""
     try:
         label = json.loads(message)["marker"]
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         return ""
     return plain_text(str(label)) if type(label) in (str, int, float) else ""
 
@@ -67,7 +67,7 @@ class WebSocketServer(Server):
         self._warned: set[str] = set()
         super().__init__(address, held)
 
-    def _take(self, tracked: "Tracked") -> None:
+    def _take(self, tracked: Tracked) -> None:
         if self.clients:
             self._soon(self._post, [to_json(sample) for sample in tracked.samples])
 

@@ -5,7 +5,7 @@ Every way to start a run gives the dialog, whose signals tell how it ended, or r
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QScreen
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 
 BRIEFING_S = 4.0
 GUEST_NOTE = "A guest's calibration is not saved. Recordings that you start are."
-
-_Shown = TypeVar("_Shown", bound=Canvas)
 
 
 class CalibrationControl(QObject):
@@ -134,7 +132,7 @@ class CalibrationControl(QObject):
         demo.player_wanted.connect(self.player_wanted)
         return self._open(demo)
 
-    def collect(self, collection: "Collection", screen: QScreen) -> CalibrationDialog:
+    def collect(self, collection: Collection, screen: QScreen) -> CalibrationDialog:
         from gazeline.procedures.collecting import collect
 
         def tell(rows: int) -> None:
@@ -200,7 +198,7 @@ class CalibrationControl(QObject):
         dialog.accepted.connect(take)
         return self._open(dialog)
 
-    def _open(self, dialog: _Shown) -> _Shown:
+    def _open[Shown: Canvas](self, dialog: Shown) -> Shown:
         if self.dialog:
             self.dialog.close()
         self.dialog = dialog

@@ -176,7 +176,7 @@ class CollectForm(_Form):
         self.add(label, box)
         return box
 
-    def collection(self) -> "Collection":
+    def collection(self) -> Collection:
         from gazeline.procedures.collecting import Collection, Measurements
 
         measurements = Measurements(*(box.value() for box in self.measured))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ProfileMenu(QMenu):
-    def __init__(self, profiles: "Profiles", window: QWidget) -> None:
+    def __init__(self, profiles: Profiles, window: QWidget) -> None:
         super().__init__("&Profile", window)
         self._profiles, self._window = profiles, window
         self.aboutToShow.connect(self._list)

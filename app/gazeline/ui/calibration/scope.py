@@ -16,7 +16,7 @@ def is_own(profile: Profile, source: Source) -> bool:
 
     try:
         sidecar = sidecar_beside(source.paths[0])
-    except (GazelineError, OSError):
+    except GazelineError, OSError:
         return False
     if not (sidecar and sidecar.profile and sidecar.video and sidecar.video.file == source.paths[0].name):
         return False

@@ -60,7 +60,7 @@ class CameraControl:
             dialog.measured.connect(lambda fit: self._keep_lens(webcam.name, fit))
             self._show(dialog)
 
-    def _keep_lens(self, name: str, fit: "LensFit") -> None:
+    def _keep_lens(self, name: str, fit: LensFit) -> None:
         from gazeline.lens.saving import AFTERWARDS, keep_lens
 
         with self._host.reporting():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator
-from typing import Literal, TypeVar
+from typing import Literal
 
 from gazeline.calibration.correction import calibration_of
 from gazeline.calibration.fit import Calibration
@@ -34,8 +34,7 @@ PATIENCE_S = 30.0
 """For calibrating. Others are waiting, so not every target gets all its attempts."""
 _LONGEST_STEP_S = 0.3
 
-_T = TypeVar("_T")
-_Part = Generator[None, Tracked, _T]
+type _Part[T] = Generator[None, Tracked, T]
 
 
 class Visit:
@@ -111,7 +110,7 @@ class Visit:
                 arrived_s = self.act_s if self.act_s - seen_s > steps.BLINK_S else arrived_s
                 seen_s = self.act_s
 
-    def _run(self, act: Act, step: Step[_T]) -> _Part[_T]:
+    def _run[T](self, act: Act, step: Step[T]) -> _Part[T]:
         self.act, self._began_s, run = act, self._clock.elapsed_s, Run(step)
         while run.result is None:
             if self.act_s > PATIENCE_S:

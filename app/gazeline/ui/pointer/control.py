@@ -36,7 +36,7 @@ class PointerControl(QObject):
     _request_came = Signal(str)
     _failure_came = Signal(str)
 
-    def __init__(self, host: Host, window: "MainWindow") -> None:
+    def __init__(self, host: Host, window: MainWindow) -> None:
         super().__init__(window)
         self._host, self._window = host, window
         self.settings = replace(choices.recall(host), mode=None)
@@ -173,11 +173,11 @@ class PointerControl(QObject):
             if sample.screen_width_px is None and not self._window.calibration.dialog:
                 self._serve("calibrate")
 
-    def _show(self, feedback: "Feedback | None") -> None:
+    def _show(self, feedback: Feedback | None) -> None:
         if self.desktop:
             self.desktop.show(feedback if self.settings.click else None)
 
-    def _serve(self, request: "Request") -> None:
+    def _serve(self, request: Request) -> None:
         calibration = self._window.calibration
         if request == "move":
             self.pick("palette_left", not self.settings.palette_left)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class PointerMenu(QMenu):
-    def __init__(self, host: Host, control: "PointerControl", window: "MainWindow") -> None:
+    def __init__(self, host: Host, control: PointerControl, window: MainWindow) -> None:
         super().__init__("&Pointer", window)
         self._host, self._control, self._profiles = host, control, window.calibration.profiles
         self._choices = [

@@ -222,7 +222,8 @@ def _alike(new: Tracked | None, drawn: Tracked | None) -> bool:
     if not 0 < new.frame.position_s - drawn.frame.position_s < _RESTING_S:
         return False
     return all(
-        a.status == b.status and (a.direction is None or a.direction @ b.direction > _RESTING_COSINE)
+        a.status == b.status
+        and (a.direction is None or b.direction is None or a.direction @ b.direction > _RESTING_COSINE)
         for a, b in zip(new.samples, drawn.samples, strict=True)
     )
 

@@ -25,7 +25,7 @@ class DialogCalibrator(QObject):
     _asked = Signal(object, float)
     _cancelled = Signal(object)
 
-    def __init__(self, host: Host, calibration: "CalibrationControl") -> None:
+    def __init__(self, host: Host, calibration: CalibrationControl) -> None:
         super().__init__(calibration)
         self._host, self._calibration = host, calibration
         self._dialogs: dict[CalibrationJob, QWidget] = {}

@@ -30,7 +30,7 @@ _MOST_LISTED = 10
 class StreamsControl(QObject):
     _clients_changed = Signal()
 
-    def __init__(self, host: Host, window: "MainWindow") -> None:
+    def __init__(self, host: Host, window: MainWindow) -> None:
         super().__init__(window)
         self._host, self._window = host, window
         self.preferences = Preferences.recall(host)
@@ -51,7 +51,7 @@ class StreamsControl(QObject):
         self._clients_changed.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._show()
 
-    def start(self, settings: StreamSettings) -> "list[Server]":
+    def start(self, settings: StreamSettings) -> list[Server]:
         """Switch on what the command line asks for, without remembering it. Gives the servers."""
         given = {name: str(address) for name in TITLES if (address := getattr(settings, name))}
         own, share = self.preferences, settings.opentrack_gaze_share

@@ -22,7 +22,7 @@ _LAST = "study/folder"
 
 
 class StudyControl(QObject):
-    def __init__(self, host: Host, window: "MainWindow") -> None:
+    def __init__(self, host: Host, window: MainWindow) -> None:
         super().__init__(window)
         self.host, self.window = host, window
         self.page: StudyPage | None = None
@@ -36,7 +36,7 @@ class StudyControl(QObject):
         self.menu.addAction(action(self, "&Replay a recording…", self._ask_for_recording, ["Ctrl+R"]))
         window.sources.recording_chosen.connect(self._replay_chosen)
 
-    def open(self, root: Path) -> "StudyPage":
+    def open(self, root: Path) -> StudyPage:
         from gazeline.ui.study.page import StudyPage
 
         root = root.absolute()
@@ -53,7 +53,7 @@ class StudyControl(QObject):
         if name := QFileDialog.getExistingDirectory(self.window, title, self.host.recall(_LAST, "")):
             self.open(Path(name))
 
-    def run(self, root: Path, request: "Request", screen: QScreen, unattended: bool = False) -> "Session":
+    def run(self, root: Path, request: Request, screen: QScreen, unattended: bool = False) -> Session:
         """Raises GazelineError, before anything is shown, for what can be known to be wrong."""
         from gazeline.study.folder import Study
         from gazeline.ui.study.session import Session

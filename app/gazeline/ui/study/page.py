@@ -1,7 +1,7 @@
 """A study's window: run participants, draw areas, get results."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -36,13 +36,11 @@ QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {{
 QAbstractItemView:focus {{ border-color: {theme.MUTED.name()}; }}
 """
 
-_Value = TypeVar("_Value", bool, float, str)
-
 
 class StudyPage(QWidget):
     """The folder is the only store of stimuli, areas and recordings, and is read again whenever a tab comes up."""
 
-    def __init__(self, control: "StudyControl", root: Path) -> None:
+    def __init__(self, control: StudyControl, root: Path) -> None:
         super().__init__(control.window, Qt.WindowType.Window)
         self.study, self.control = Study(root), control
         self.setWindowTitle(f"{root.name.replace('[*]', '[*][*]')} – Study – Gazeline")
@@ -59,7 +57,7 @@ class StudyPage(QWidget):
         QShortcut(QKeySequence.StandardKey.Close, self, self.close)
         self.resize((control.window.screen().availableSize() * 0.92).boundedTo(FIRST_SIZE))
 
-    def recall(self, name: str, default: _Value) -> _Value:
+    def recall[Value: (bool, float, str)](self, name: str, default: Value) -> Value:
         """A choice that was made for this study."""
         return self.control.host.recall(self._key(name), default)
 

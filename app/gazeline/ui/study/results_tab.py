@@ -27,7 +27,7 @@ _SEPARATOR = "/"
 
 
 class ResultsTab(QWidget):
-    def __init__(self, page: "StudyPage") -> None:
+    def __init__(self, page: StudyPage) -> None:
         super().__init__()
         self._page, self._study = page, page.study
         self._surveyed: dict[Path, int] | None = None

@@ -40,7 +40,7 @@ _THUMBNAIL = QSize(144, 90)
 
 
 class RunTab(QWidget):
-    def __init__(self, page: "StudyPage") -> None:
+    def __init__(self, page: StudyPage) -> None:
         super().__init__()
         self._page, self._study, self._window = page, page.study, page.control.window
         self._session: Session | None = None
@@ -74,7 +74,7 @@ class RunTab(QWidget):
     def refresh(self) -> None:
         try:
             stimuli = self._study.stimuli()
-        except (GazelineError, OSError):
+        except GazelineError, OSError:
             stimuli = []
         if stimuli != self._stimuli or not stimuli:
             self._show_stimuli(stimuli)

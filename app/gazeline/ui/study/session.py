@@ -35,7 +35,7 @@ class Session(QObject):
 
     ended = Signal()
 
-    def __init__(self, window: "MainWindow", study: Study, request: Request, screen: QScreen, unattended: bool) -> None:
+    def __init__(self, window: MainWindow, study: Study, request: Request, screen: QScreen, unattended: bool) -> None:
         self._csv, self._stimuli = study.new_recording(request.participant), study.stimuli(request.seed)
         for stimulus in self._stimuli:
             stimulus.picture()  # A damaged file is named now, and not halfway through someone's time.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
@@ -10,8 +9,6 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWi
 from gazeline.errors import GazelineError, describe
 from gazeline.ui import theme
 from gazeline.ui.view import sentence
-
-_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 class Note(QLabel):
@@ -40,7 +37,7 @@ class Note(QLabel):
             self.warn(describe(error))
 
 
-def named(control: _Widget, words: str) -> _Widget:
+def named[Widget: QWidget](control: Widget, words: str) -> Widget:
     """For screen readers."""
     control.setAccessibleName(words.replace("&", "").rstrip("…"))
     return control

@@ -22,7 +22,7 @@ STANDARD_ERRORS = 4.5
 MAX_NOISE_PX = 150.0
 """Gaze that scatters more than this cannot be told from gaze that rests nowhere."""
 NEARBY_STEPS, NEARBY_SHARE = 15, 0.75
-"""The noise is at least this share of that in so many steps around a sample: lowered lids make the gaze noisier."""
+"""The noise is at least this share of that in so many steps beside a sample: lowered lids make the gaze noisier."""
 MIN_SAMPLES = 3
 """A shorter piece is a saccade in flight or a glitch of the tracker."""
 MAX_BLINK_S = 0.5
@@ -92,7 +92,7 @@ def find_fixations(
         np.sqrt(np.add.reduceat(steps, firsts) / (counts - 1)),
     )
     kept = (counts >= round(settings.min_duration_s / samples.period_s, 2)) & ~_moving(moments, noise_px)
-    return list(map(Fixation, *(column[kept].tolist() for column in columns)))
+    return list(map(Fixation, *(column[kept].tolist() for column in columns), strict=True))
 
 
 def estimate_noise_px(samples: Samples) -> float | None:
@@ -102,9 +102,10 @@ def estimate_noise_px(samples: Samples) -> float | None:
 
 
 def _nearby_noise_px(points: np.ndarray) -> np.ndarray:
-    half = NEARBY_STEPS // 2
-    steps_px = np.pad(abs(np.diff(points)), (half + 1, half), "reflect")
-    return np.sort(sliding_window_view(steps_px, NEARBY_STEPS))[:, half] / _MEDIAN_STEP_SIGMAS
+    """The greater of that before each point and that after it, since the noise changes with a glance."""
+    steps_px = np.pad(abs(np.diff(points)), NEARBY_STEPS, "reflect")
+    medians_px = np.sort(sliding_window_view(steps_px, NEARBY_STEPS))[:, NEARBY_STEPS // 2]
+    return np.maximum(medians_px[:-NEARBY_STEPS], medians_px[NEARBY_STEPS:]) / _MEDIAN_STEP_SIGMAS
 
 
 def _split_at_gaps(samples: Samples, rows: np.ndarray, max_gap_s: float, cuts_s: Sequence[float]) -> list[np.ndarray]:

@@ -68,7 +68,7 @@ class Checkup:
         if self._source.live and elapsed_s < SETTLING_S:
             return
         self._times_s.append(elapsed_s)
-        self._size_px = frame.image.shape[1], frame.image.shape[0]
+        self._size_px = frame.size_px
         self._lens_assumed, self._depth_camera = frame.camera.assumed, frame.depth_mm is not None
         self._is_video = not self._source.live and frame.time_s is not None
         self._problems[_problem(tracked)] += 1
@@ -84,7 +84,7 @@ class Checkup:
                     washed_out=_washed_out(seen.crop),
                     between_eyes_px=float(np.linalg.norm(right_px - left_px)),
                     distance_mm=float(np.linalg.norm(seen.origin_mm)),
-                    has_depth=seen.crop_depth_mm is not None and np.isfinite(seen.crop_depth_mm).mean() > 0.5,
+                    has_depth=seen.crop_depth_mm is not None and bool(np.isfinite(seen.crop_depth_mm).mean() > 0.5),
                 )
             )
 

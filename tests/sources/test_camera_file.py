@@ -53,10 +53,6 @@ def saved(folder, text, encoding="utf-8"):
     return folder / "camera.yaml"
 
 
-def picture(width_px, height_px):
-    return np.empty((height_px, width_px, 3), np.uint8)
-
-
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -104,9 +100,9 @@ def test_what_is_written_is_read_back_exactly(tmp_path):
 
 def test_a_file_with_a_size_is_scaled_to_pictures_of_the_same_shape_only(tmp_path):
     lens = Lens(saved(tmp_path, ROS))
-    assert lens.camera_for(picture(1280, 960)).matrix.tolist() == [[1201, 0, 639.5], [0, 1202, 479.5], [0, 0, 1]]
+    assert lens.camera_for((1280, 960)).matrix.tolist() == [[1201, 0, 639.5], [0, 1202, 479.5], [0, 0, 1]]
     with pytest.raises(GazelineError, match="made for 640×480"):
-        lens.camera_for(picture(1280, 720))
+        lens.camera_for((1280, 720))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +111,7 @@ def test_a_file_with_a_size_is_scaled_to_pictures_of_the_same_shape_only(tmp_pat
     ids=["Kalibr", "ROS message", "width and height", "beside the board's"],
 )
 def test_the_size_is_read_under_its_other_names(tmp_path, text):
-    camera = Lens(saved(tmp_path, text)).camera_for(picture(1280, 960))
+    camera = Lens(saved(tmp_path, text)).camera_for((1280, 960))
     assert camera.matrix.tolist() == [[1201, 0, 639.5], [0, 1202, 479.5], [0, 0, 1]]
     assert camera.distortion[:4].tolist() == DISTORTION[:4]
 
@@ -140,7 +136,7 @@ def test_a_file_without_a_size_is_refused_where_its_centre_belongs_to_another(
     tmp_path, centre_px, size_px, cause, may_be_cropped
 ):
     with pytest.raises(GazelineError, match=f"camera.yaml: its centre is {cause}.*image_width"):
-        sizeless(tmp_path, centre_px, may_be_cropped=may_be_cropped).camera_for(picture(*size_px))
+        sizeless(tmp_path, centre_px, may_be_cropped=may_be_cropped).camera_for(size_px)
 
 
 @pytest.mark.parametrize(
@@ -148,18 +144,18 @@ def test_a_file_without_a_size_is_refused_where_its_centre_belongs_to_another(
     [((319.5, 239.5), (640, 480)), ((244.8, 151), (640, 480)), ((642.8, 389.8), (1280, 720)), ((470, 180), (800, 600))],
 )
 def test_a_file_without_a_size_may_be_as_far_off_centre_as_real_calibrations_are(tmp_path, caplog, centre_px, size_px):
-    assert tuple(sizeless(tmp_path, centre_px).camera_for(picture(*size_px)).matrix[:2, 2]) == centre_px
+    assert tuple(sizeless(tmp_path, centre_px).camera_for(size_px).matrix[:2, 2]) == centre_px
     assert not caplog.messages
 
 
 def test_the_centre_of_a_cut_out_may_lie_anywhere(tmp_path):
-    assert sizeless(tmp_path, (320, 240), may_be_cropped=True).camera_for(picture(200, 90)).matrix[0, 2] == 320
+    assert sizeless(tmp_path, (320, 240), may_be_cropped=True).camera_for((200, 90)).matrix[0, 2] == 320
 
 
 @pytest.mark.parametrize(("focal", "centre_px"), [(3.6, (639.5, 359.5)), (50, (639.5, 359.5)), (0.7, (0.5, 0.5))])
 def test_a_focal_length_that_is_not_in_pixels_is_refused(tmp_path, focal, centre_px):
     with pytest.raises(GazelineError, match=f"a focal length of {focal} .* millimetres"):
-        sizeless(tmp_path, centre_px, focal).camera_for(picture(1280, 720))
+        sizeless(tmp_path, centre_px, focal).camera_for((1280, 720))
 
 
 @given(st.sampled_from([90, 180, 270, -90]), st.floats(-200, 200), st.floats(-200, 200))

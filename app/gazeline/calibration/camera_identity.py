@@ -21,7 +21,7 @@ class CameraIdentity:
 
     @classmethod
     def of(cls, frame: Frame, name: str = "") -> Self:
-        return cls((frame.image.shape[1], frame.image.shape[0]), frame.camera, name)
+        return cls(frame.size_px, frame.camera, name)
 
     def scaled(self, size_px: tuple[int, int]) -> Camera | None:
         """The same lens at another resolution. None for another shape of picture, which is cut differently."""
@@ -34,7 +34,7 @@ class CameraIdentity:
         """A frame whose lens is only a guess takes this measured one, unless it is from another device."""
         if not frame.camera.assumed or self.intrinsics.assumed or (name and self.name and name != self.name):
             return frame
-        return replace(frame, camera=self.scaled(self.of(frame).size_px) or frame.camera)
+        return replace(frame, image=frame.pixels, camera=self.scaled(frame.size_px) or frame.camera)
 
     def difference(self, other: Self) -> str | None:
         """Why places that `other` measures cannot be compared with this one's, if they cannot."""

@@ -27,10 +27,8 @@ class CameraMotion:
         if time_s - self._looked_s < _EVERY_S:
             return False
         self._looked_s = time_s
-        scale = _WIDTH_PX / frame.image.shape[1]
-        size_px = np.array([_WIDTH_PX, max(round(frame.image.shape[0] * scale), 1)])
-        samples = cv2.resize(frame.image, (3 * size_px).tolist(), interpolation=cv2.INTER_NEAREST)
-        room = cv2.cvtColor(cv2.resize(samples, size_px.tolist(), interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2GRAY)
+        scale = _WIDTH_PX / frame.size_px[0]
+        room = frame.pixels.grey_thumbnail((_WIDTH_PX, max(round(frame.size_px[1] * scale), 1)))
         focal_px = frame.camera.matrix[0, 0] * scale
         comparable = room.shape == self._room.shape and len(self._corners_px) >= _FEWEST_CORNERS
         turned = comparable and self._shift_px(room) > math.radians(TURNED_DEG) * focal_px

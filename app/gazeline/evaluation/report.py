@@ -38,7 +38,7 @@ def report_html(summary: Summary, outcomes: Outcomes, folder: LabelledFolder, sa
         scatter_plots=[predicted_against_true(each, column) for each in measures for column in (0, 1)],
         error_maps=list(map(error_map, measures)),
         worst=[example(row, quantity(error, unit)) for row, error, unit in worst],
-        unanswered=[example(row, "no answer") for row in unanswered[:: len(unanswered) // _UNANSWERED + 1]],
+        unanswered=[example(int(row), "no answer") for row in unanswered[:: len(unanswered) // _UNANSWERED + 1]],
         unanswered_rows=len(unanswered),
     )
 
@@ -82,5 +82,5 @@ def _around_eyes(frame: Frame, origin_mm: np.ndarray) -> tuple[np.ndarray, float
 
 
 def _whole(frame: Frame) -> tuple[np.ndarray, float]:
-    size_px = np.array(frame.image.shape[1::-1])
+    size_px = np.array(frame.size_px)
     return size_px / 2, float((_PICTURE_PX / size_px).min())

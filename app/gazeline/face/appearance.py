@@ -36,22 +36,22 @@ class Appearance:
         colours = cv2.remap(half, points_px, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
         return cls(np.log(colours + _BLACK), fit.next_view.camera_to_view @ fit.head_to_camera[:, 2])
 
-    def difference(self, other: "Appearance") -> float:
+    def difference(self, other: Appearance) -> float:
         """Mostly under 1 for one person. Medians let a hand or sunglasses pass, and a turned head may differ more."""
         change = (self.log_colours - other.log_colours).ravel()
         level = _median(change)
         return float((_median(np.abs(change - level)) + _LEVEL_WEIGHT * abs(level)) / self._allowed(other))
 
-    def is_unlike(self, other: "Appearance") -> bool:
+    def is_unlike(self, other: Appearance) -> bool:
         """Whether they differ by more than a brighter lamp, or one from the side, can explain."""
         change = self.log_colours - other.log_colours
         unexplained = change - (_SHADING @ change.mean(1))[:, None]
         return _median(np.abs(unexplained).ravel()) > _UNLIKE * self._allowed(other)
 
-    def _allowed(self, other: "Appearance") -> float:
+    def _allowed(self, other: Appearance) -> float:
         return min(_SAME_PERSON + _MORE_PER_RAD * math.dist(self.facing, other.facing), _MOST_ALLOWED)
 
-    def towards(self, other: "Appearance", share: float) -> "Appearance":
+    def towards(self, other: Appearance, share: float) -> Appearance:
         log_colours = self.log_colours + share * (other.log_colours - self.log_colours)
         return Appearance(log_colours, self.facing + share * (other.facing - self.facing))
 

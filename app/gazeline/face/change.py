@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from gazeline.face.exposure import brightened
+from gazeline.sources.pixels import Pixels, thumbnail
 
 _CELLS = (32, 24)
 _LEAST_GREY_LEVELS, _ABRUPT_GREY_LEVELS = 8, 20
@@ -25,9 +26,9 @@ class ChangeDetector:
         self._searched: np.ndarray = np.empty(0)
         self._searched_s = -math.inf
 
-    def add(self, image: np.ndarray) -> None:
-        self._recent.appendleft(_cells(image, 3))
-        self._size_px = image.shape[1], image.shape[0]
+    def add(self, pixels: Pixels) -> None:
+        self._recent.appendleft(pixels.grey_thumbnail(_CELLS))
+        self._size_px = pixels.size_px
         self._abrupt = self._differing(-1) & self._differing(min(len(self._recent) - 1, 1))
         self.abrupt_share = _share(self._abrupt)
 
@@ -48,7 +49,7 @@ class ChangeDetector:
 
     def changed_since_search(self, image: np.ndarray, time_s: float) -> bool:
         """Whether the picture differs from the last one for which this was True, or that one is too old."""
-        cells = _cells(image, 8)
+        cells = thumbnail(image, _CELLS, 8)
         cells = brightened(cells, cells)
         if (
             time_s - self._searched_s < _LONGEST_REST_S
@@ -59,15 +60,8 @@ class ChangeDetector:
         return True
 
     def _differing(self, frames_ago: int) -> np.ndarray:
-        change = cv2.absdiff(self._recent[0], self._recent[frames_ago])
-        return cv2.cvtColor(change, cv2.COLOR_BGR2GRAY) > _ABRUPT_GREY_LEVELS
+        return cv2.absdiff(self._recent[0], self._recent[frames_ago]) > _ABRUPT_GREY_LEVELS
 
 
 def _share(chosen: np.ndarray) -> float:
     return int(np.count_nonzero(chosen)) / max(chosen.size, 1)
-
-
-def _cells(image: np.ndarray, samples: int) -> np.ndarray:
-    """Each is the mean of so many pixels a side, which is far cheaper than that of all."""
-    sampled = cv2.resize(image, (_CELLS[0] * samples, _CELLS[1] * samples), interpolation=cv2.INTER_NEAREST)
-    return cv2.resize(sampled, _CELLS, interpolation=cv2.INTER_AREA)

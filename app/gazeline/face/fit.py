@@ -50,11 +50,20 @@ class MeshFit:
     """At least one eye is in the picture."""
     clear: bool
     """The network is sure of a face, and both eyes are in the picture."""
-    next_view: FaceView
+    flat_px: np.ndarray
+    """(468, 2): the points in the sighting's view."""
     carried_frames: int = 0
     """For how many frames optical flow has moved the sighting's points."""
-    side_on: bool = False
-    """It is in profile, and its points are the average face's, laid over the detector's five."""
+    profile_view: FaceView | None = None
+    """The detector's framing of a face in profile. Its points are then the average face's, laid over MTCNN's five."""
+
+    @property
+    def side_on(self) -> bool:
+        return self.profile_view is not None
+
+    @cached_property
+    def next_view(self) -> FaceView:
+        return self.profile_view or self.sighting.view.reframed(self.flat_px)
 
     @cached_property
     def origin_mm(self) -> np.ndarray:
@@ -79,7 +88,7 @@ class MeshFit:
     def box_px(self) -> np.ndarray:
         return np.array(bounds(self.landmarks_px))
 
-    def overlaps(self, other: "MeshFit") -> bool:
+    def overlaps(self, other: MeshFit) -> bool:
         """Whether the two lie on one head."""
         shared_px = np.minimum(self.box_px[2:], other.box_px[2:]) - np.maximum(self.box_px[:2], other.box_px[:2])
         smaller = min((each.box_px[2:] - each.box_px[:2]).prod() for each in (self, other))
@@ -104,7 +113,7 @@ def posed(
     eyes_mm *= (np.vecdot(eyes_mm, average_eyes_mm) / np.vecdot(eyes_mm, eyes_mm))[:, None]
 
     landmarks_px = warp.to_image_px(flat_px)
-    height_px, width_px = frame.image.shape[:2]
+    width_px, height_px = frame.size_px
     inside = [0 <= x < width_px and 0 <= y < height_px for x, y in landmarks_px.take(landmarks.EYE_REGION, 0).tolist()]
     return MeshFit(
         sighting=sighting,
@@ -115,7 +124,7 @@ def posed(
         misfit_mm=misfit_mm,
         in_frame=any(inside[: len(landmarks.EYE_CORNERS)]),
         clear=all(inside) and sighting.presence > _CLEAR_PRESENCE and misfit_mm < _CLEAR_MISFIT_MM,
-        next_view=view.reframed(flat_px),
+        flat_px=flat_px,
         carried_frames=carried_frames,
     )
 

@@ -14,17 +14,15 @@ from gazeline.sources.frame import Frame
 
 _WATCHED = landmarks.STEADY + landmarks.UPPER_LIDS
 """The lids must move with the rest, or a blink has begun."""
-_RIGID, _LIDS = slice(2 * len(landmarks.STEADY)), slice(2 * len(landmarks.STEADY), None)
+_RIGID = slice(2 * len(landmarks.STEADY))
 
-MOST_FRAMES = 8
+MOST_FRAMES = 15
 
 _BORDER_PX = 24
 """Of the view. No watched point comes near it, so it need not be drawn."""
 _WINDOW_PX = (16, 16)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 _MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 8.0, 1.2, 12.0
-_MOST_LID_MISS_PX = 0.6
-"""Less, as the mesh's eye corners move with the lids. If they followed late, the gaze would step within a fixation."""
 
 # The ways that a small rigid motion moves a row (x, y, z, 1): two shifts, a zoom and three turns.
 _MOTIONS = np.zeros((6, 4, 3))
@@ -38,7 +36,7 @@ def carried(fit: MeshFit, frame: Frame) -> MeshFit | None:
     if fit.carried_frames >= MOST_FRAMES or not fit.clear:
         return None
     keyframe = _keyframe(fit.sighting, frame.camera)
-    if (points_px := keyframe.moved_points_px(frame.image)) is None:
+    if (points_px := keyframe.moved_points_px(frame)) is None:
         return None
     return posed(fit.sighting, frame, keyframe.warp, points_px, fit.carried_frames + 1)
 
@@ -59,8 +57,8 @@ class _Keyframe:
         rigid = self._effects[:, _RIGID]
         self._shifts_to_amounts = cv2.solve(rigid @ rigid.T, rigid)[1]
 
-    def moved_points_px(self, image: np.ndarray) -> np.ndarray | None:
-        now = cv2.cvtColor(picture_of(image, self._inner), cv2.COLOR_BGR2GRAY)
+    def moved_points_px(self, frame: Frame) -> np.ndarray | None:
+        now = cv2.cvtColor(picture_of(frame, self._inner), cv2.COLOR_BGR2GRAY)
         moved_px, found, grey_levels = cv2.calcOpticalFlowPyrLK(
             self._grey, now, self._watched_px, self._watched_px.copy(), winSize=_WINDOW_PX, maxLevel=0, criteria=_STOP
         )
@@ -68,8 +66,7 @@ class _Keyframe:
         if not (all(found.flat) and _most(grey_levels) < _MOST_GREY_LEVELS and _most(shifts_px) < _MOST_SHIFT_PX):
             return None
         amounts = self._shifts_to_amounts @ shifts_px[_RIGID]
-        misses_px = amounts @ self._effects - shifts_px
-        if _most(misses_px) > _MOST_MISS_PX or _most(misses_px[_LIDS]) > _MOST_LID_MISS_PX:
+        if _most(amounts @ self._effects - shifts_px) > _MOST_MISS_PX:
             return None
         return self._points_px + self._rows @ (_MOTIONS.T @ amounts).T
 

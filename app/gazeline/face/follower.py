@@ -63,7 +63,7 @@ class FaceFollower:
         step_s, self._time_s = time_s - self._time_s, math.inf if frame.time_s is None else time_s
         people, count = self._people, self.max_faces
         people.forget(time_s)
-        self._change.add(frame.image)
+        self._change.add(frame.pixels)
 
         followed = people.first(count, time_s)
         jostled = any(self._is_jostled(person.fit) for person in followed)

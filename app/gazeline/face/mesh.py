@@ -38,9 +38,9 @@ class FaceMesh:
             if not views:
                 break
             warps = [view.warp(frame.camera) for view in views]
-            pictures = np.array([picture_of(frame.image, warp) for warp in warps])
+            pictures = np.array([picture_of(frame, warp) for warp in warps])
             found = self._network.run(image=pictures)
-            sightings = map(Sighting, views, pictures, found["presence"].tolist(), found["points_px"])
+            sightings = map(Sighting, views, pictures, found["presence"].tolist(), found["points_px"], strict=True)
             views = []
             for sighting, warp in zip(sightings, warps, strict=True):
                 if sighting.presence >= least_presence:

@@ -59,7 +59,7 @@ def observe(
         eyes_mm=eyes_mm,
         head_to_camera=head_to_camera,
         camera_to_crop=view.camera_to_crop,
-        crop=view.crop(frame.image),
+        crop=view.crop(*frame.pixels.around(view.warp)),
         crop_corners_px=view.to_crop_px(corners_px),
         crop_depth_mm=None if frame.depth_mm is None else view.crop_depth_mm(frame.depth_mm),
         landmarks_px=landmarks_px,

@@ -70,7 +70,7 @@ class FaceSearch:
     def _run(
         self, search_pass: _Pass, frame: Frame, fits: list[MeshFit], wanted: int, known: Sequence[MeshFit]
     ) -> list[MeshFit]:
-        short_px, floor_px = min(frame.image.shape[:2]), _floor_px(search_pass, frame)
+        short_px, floor_px = min(frame.size_px), _floor_px(search_pass, frame)
         for roll_deg in search_pass.rolls_deg:
             sizes_px = sorted(max(fit.box_px[2:] - fit.box_px[:2]) for fit in fits if fit.clear)
             # With every place taken only a nearer face can win one, and large faces are cheap to look for.
@@ -120,7 +120,7 @@ class FaceSearch:
 
 
 def _floor_px(search_pass: _Pass, frame: Frame) -> float:
-    short_px, long_px = sorted(frame.image.shape[:2])
+    short_px, long_px = sorted(frame.size_px)
     return max(search_pass.smallest_share * max(short_px, long_px / 4), _SMALLEST_PX)
 
 

@@ -58,7 +58,7 @@ class SideViews:
         """The face in this view as if it were in profile, and the turn that its five points tell."""
         for runs_left in reversed(range(_MOST_RUNS)):
             warp = view.warp(frame.camera)
-            picture = picture_of(frame.image, warp)
+            picture = picture_of(frame, warp)
             score, points, box = self._detector.examine(picture[_FACE, _FACE])
             points_px, box_px = ((each.reshape(-1, 2) - 0.5) * _FACE_PX for each in (points, box))
             height_px = _FACE_PX * max(box[3] - box[1], 0.5) ** (_FOLLOWED_ZOOM if followed else 1)
@@ -77,7 +77,7 @@ class SideViews:
         mesh_px[:, :2] += MIDDLE_PX + (points_px - canonical.FIVE_POINTS_MM @ to_view_px[:, :2]).mean(0)
         mesh_px[:, 2] = (mesh_px[:, 2] - mesh_px[:, 2].mean()) / RELIEF
         fit = posed(Sighting(view, picture, 0.0, mesh_px.astype(np.float32)), frame, warp)
-        return (replace(fit, next_view=framed, side_on=True), turn_deg) if fit.in_frame else None
+        return (replace(fit, profile_view=framed), turn_deg) if fit.in_frame else None
 
 
 def turned_views(camera: Camera, faces_px: np.ndarray) -> list[FaceView]:

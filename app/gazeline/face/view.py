@@ -15,6 +15,7 @@ from gazeline.face.exposure import brightened
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalisation import facing_rotation
 from gazeline.geometry.warp import Warp
+from gazeline.sources.frame import Frame
 
 VIEW_PX = 192
 MIDDLE_PX = (VIEW_PX - 1) / 2
@@ -54,7 +55,7 @@ class FaceView:
     def upside_down(self) -> Self:
         return replace(self, camera_to_view=self.camera_to_view * [[-1], [-1], [1]])
 
-    def apart(self, other: "FaceView") -> float:
+    def apart(self, other: FaceView) -> float:
         """How far the picture's edge moves between two views, at most, as a share of its width."""
         turn = self.camera_to_view @ other.camera_to_view.T
         shift = math.hypot(turn[0, 2], turn[1, 2]) * self.focal_px / VIEW_PX
@@ -64,8 +65,8 @@ class FaceView:
         return Warp(camera, self.camera_to_view, self.focal_px, (MIDDLE_PX, MIDDLE_PX), (VIEW_PX, VIEW_PX))
 
 
-def picture_of(image: np.ndarray, warp: Warp) -> np.ndarray:
-    picture = warp.picture(image)
+def picture_of(frame: Frame, warp: Warp) -> np.ndarray:
+    picture = warp.picture(*frame.pixels.around(warp))
     face = slice(len(picture) // 2 - VIEW_PX // 4, len(picture) // 2 + VIEW_PX // 4)
     return brightened(picture, picture[face, face])
 

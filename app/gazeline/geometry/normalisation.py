@@ -15,7 +15,8 @@ from gazeline.geometry.camera import Camera
 from gazeline.geometry.warp import Warp
 
 CROP_SIZE_PX = (208, 128)
-CROP_ORIGIN_PX = np.array([103.5, 55.5])
+_ORIGIN_PX = (103.5, 55.5)
+CROP_ORIGIN_PX = np.array(_ORIGIN_PX)
 CROP_PX_PER_MM = 1.5
 
 _CORNERS_PX = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * CROP_SIZE_PX - 0.5
@@ -44,28 +45,29 @@ class Normalisation:
     @classmethod
     def facing(cls, camera: Camera, origin_mm: np.ndarray, head_to_camera: np.ndarray) -> Self:
         to_crop, distance_mm = facing_rotation(origin_mm, head_to_camera[:, 0]), math.hypot(*origin_mm.tolist())
-        warp = Warp(camera, to_crop, CROP_PX_PER_MM * distance_mm, tuple(CROP_ORIGIN_PX.tolist()), CROP_SIZE_PX)
+        warp = Warp(camera, to_crop, CROP_PX_PER_MM * distance_mm, _ORIGIN_PX, CROP_SIZE_PX)
         return cls(to_crop, warp, distance_mm)
 
     def to_crop_px(self, points_px: np.ndarray) -> np.ndarray:
         """(N, 2) frame pixels as crop pixels."""
         return self.warp.from_image_px(points_px)
 
-    def crop(self, image: np.ndarray) -> np.ndarray:
-        """The virtual camera's picture. A large face is averaged down first, so that it does not alias."""
-        outline = self.warp.to_image_px(_CORNERS_PX)
+    def crop(self, image: np.ndarray, corner_px: tuple[int, int] = (0, 0)) -> np.ndarray:
+        """The virtual camera's picture of a frame, or of the part of one that starts at `corner_px`.
+
+        A large face is averaged down first, so that it does not alias.
+        """
+        outline = self.warp.to_image_px(_CORNERS_PX) - corner_px
         shrink = int(math.dist(*outline[:2].tolist()) / CROP_SIZE_PX[0] + 0.4)
         if shrink > 1:
-            left, top = np.maximum(outline.min(0).astype(int) - shrink, 0)
-            right, bottom = np.minimum(outline.max(0).astype(int) + 2 * shrink, image.shape[1::-1])
+            left, top = np.maximum(outline.min(0).astype(int) - shrink, 0).tolist()
+            right, bottom = np.minimum(outline.max(0).astype(int) + 2 * shrink, image.shape[1::-1]).tolist()
             width, height = (right - left) // shrink, (bottom - top) // shrink
             if width > 0 and height > 0:
                 region = image[top : top + height * shrink, left : left + width * shrink]
                 image = cv2.resize(region, (width, height), interpolation=cv2.INTER_AREA)
-                half = (shrink - 1) / 2
-                from_frame = np.array([[1, 0, -left - half], [0, 1, -top - half], [0, 0, shrink]]) / shrink
-                return self.warp.picture(image, from_frame)
-        return self.warp.picture(image)
+                return self.warp.picture(image, (corner_px[0] + left, corner_px[1] + top), shrink)
+        return self.warp.picture(image, corner_px)
 
     def crop_depth_mm(self, depth_mm: np.ndarray) -> np.ndarray:
         """How far each crop pixel lies behind the origin, along the virtual camera's axis; NaN where unknown."""

@@ -1,5 +1,6 @@
 """The picture that a virtual camera, at the real one's place, takes of a frame."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,10 @@ import cv2
 import numpy as np
 
 from gazeline.geometry.camera import Camera
+
+_OUTLINE = np.array([[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2], [0, 1]]) / 2
+_SPARE_PX, _SPARE_SHARE = 2, 0.02
+"""For the blending of pixels, and for a lens that bends an edge out between the points of the outline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +34,30 @@ class Warp:
         rays = self.camera.rays(points_px) @ self.camera_to_view.T
         return rays[:, :2] / rays[:, 2:] * self.focal_px + self.centre_px
 
-    def picture(self, image: np.ndarray, from_frame: np.ndarray | None = None, exact: bool = False) -> np.ndarray:
-        """`from_frame` maps the frame's pixels to those of an `image` that was cut or shrunk from it.
+    def spans_px(self, image_size_px: tuple[int, int]) -> list[tuple[int, int]]:
+        """The start and stop of the frame's columns, and of its rows, that hold what it shows. Neither is empty."""
+        spans_px = []
+        outline_px = np.nan_to_num(self.to_image_px(_OUTLINE * self.size_px - 0.5))
+        for places_px, side_px in zip(outline_px.T.tolist(), image_size_px, strict=True):
+            least_px, most_px = (min(max(each, 0), side_px - 1) for each in (min(places_px), max(places_px)))
+            spare_px = _SPARE_PX + math.ceil(_SPARE_SHARE * (most_px - least_px))
+            spans_px.append((max(int(least_px) - spare_px, 0), min(int(most_px) + spare_px, side_px)))
+        return spans_px
+
+    def picture(
+        self, image: np.ndarray, corner_px: tuple[int, int] = (0, 0), shrink: int = 1, exact: bool = False
+    ) -> np.ndarray:
+        """The `image` may have been cut from the frame at `corner_px`, and then averaged down by `shrink`.
 
         With `exact`, as for depth, pixels are never blended, and those outside the image are 0.
         """
         blend, border = (cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) if exact else (cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+        left_px, top_px = (each + (shrink - 1) / 2 for each in corner_px)
+        from_frame = np.array([[1 / shrink, 0, -left_px / shrink], [0, 1 / shrink, -top_px / shrink], [0, 0, 1]])
         if self._homography is not None:
-            to_image = self._homography if from_frame is None else from_frame @ self._homography
+            to_image = from_frame @ self._homography
             return cv2.warpPerspective(image, to_image, self.size_px, None, blend | cv2.WARP_INVERSE_MAP, border)
-        matrix = self.camera.matrix if from_frame is None else from_frame @ self.camera.matrix
+        matrix = from_frame @ self.camera.matrix
         from_rays = np.linalg.inv(self._to_rays)
         maps = cv2.initUndistortRectifyMap(
             matrix, self.camera.distortion, from_rays, np.eye(3), self.size_px, cv2.CV_32FC1

@@ -81,7 +81,7 @@ class LabelledFolder:
         try:
             image = read_image(self.locate(row.file))
             depth_mm = _read_depth(self.locate(row.depth_file), image.shape[:2]) if row.depth_file else None
-            camera = self._lens_of(row).camera_for(image)
+            camera = self._lens_of(row).camera_for(image.shape[1::-1])
         except GazelineError as error:
             raise self.rows.table.error(row.index, str(error)) from None
         return Frame(row.index, row.time_s, image, camera, depth_mm, row.file)

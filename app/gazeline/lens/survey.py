@@ -42,7 +42,7 @@ class Survey:
         self._fit: LensFit | None = None
 
     def look(self, frame: Frame) -> None:
-        size_px = frame.image.shape[1], frame.image.shape[0]
+        size_px = frame.size_px
         view, before, before_s = find_board(frame.image), self.newest, self._newest_s
         self.newest, self._newest_s = view, frame.position_s
         if view is None:

@@ -39,7 +39,7 @@ def close_unwanted(opening: Future[Source]) -> None:
         opening.result().close()
 
 
-def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) -> Generator[Observed, None, None]:
+def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) -> Generator[Observed]:
     """A file's frames and their faces, ready for `Tracker.from_observations`. Close it before the source.
 
     The gaze of a few frames is estimated at once, which saves a seventh of the work. Without `pictures` more frames
@@ -55,23 +55,23 @@ def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) ->
                 yield batch.popleft()
 
 
-def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed], None, None]:
+def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed]]:
     """Stills and a file's first frame come singly. The frames before one that cannot be read come before its error."""
     batch: deque[Observed] = deque()
     try:
         for frame, faces in observed:
             batch.append((frame, faces))
-            full = len(batch) == _BATCH_FRAMES or (len(batch) + 1) * frame.image.nbytes > _BATCH_BYTES
+            full = len(batch) == _BATCH_FRAMES or (len(batch) + 1) * frame.pixels.most_bytes > _BATCH_BYTES
             if full or not frame.time_s:
                 yield batch
                 batch = deque()
-    except (GazelineError, OSError):
+    except GazelineError, OSError:
         yield batch
         raise
     yield batch
 
 
-def _made_aside(batches: Iterator[deque[Observed]]) -> Generator[deque[Observed], None, None]:
+def _made_aside(batches: Iterator[deque[Observed]]) -> Generator[deque[Observed]]:
     with ThreadPoolExecutor(1, "gazeline-reader") as reader:
         due = reader.submit(next, batches, None)
         while (batch := due.result()) is not None:

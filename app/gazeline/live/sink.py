@@ -55,7 +55,7 @@ class SinkQueue:
                     self._remove(writes[0])
             elif self._picture_bytes > MOST_PICTURE_BYTES:
                 tracked, self.lost_pictures = _without_pictures(tracked), self.lost_pictures + 1
-            self.call("write", tracked, picture_bytes=tracked.frame.image.nbytes)
+            self.call("write", tracked, picture_bytes=tracked.frame.pixels.most_bytes)
 
     def call(self, name: str, *arguments: object, picture_bytes: int = 0) -> None:
         """Queue a call of the sink's method of that name, if it has one."""

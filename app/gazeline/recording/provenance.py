@@ -51,7 +51,7 @@ class Provenance:
             model=sidecar.ModelInfo.model_validate(first.model, from_attributes=True),
             smoothing=first.smoothing,
             camera=sidecar.CameraInfo(
-                size_px=(frame.image.shape[1], frame.image.shape[0]),
+                size_px=frame.size_px,
                 camera_matrix=frame.camera.matrix.tolist(),
                 dist_coeff=frame.camera.distortion.ravel().tolist(),
                 assumed=frame.camera.assumed,

@@ -135,7 +135,7 @@ class Recording:
         if self._video:
             camera_file = self.path.with_suffix(CAMERA_SUFFIX)
             # An odd side is padded in the video, which leaves the lens as it is.
-            height, width = (side + side % 2 for side in tracked.frame.image.shape[:2])
+            width, height = (side + side % 2 for side in tracked.frame.size_px)
             write_camera(camera_file, tracked.frame.camera, size_px=(width, height))
             video = VideoInfo(file=self._video.path.name, camera_file=camera_file.name, start_s=time_s)
         self._first_s = self._newest_s = time_s

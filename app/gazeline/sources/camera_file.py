@@ -125,7 +125,7 @@ def _numbers(entries: dict[str, Any], name: str, *patterns: str) -> np.ndarray |
     try:
         words = _flatten(value)
         return np.asarray_chkfinite(words, float) if words else None
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise ValueError(f"{name} must hold only numbers, written as in 612.5") from None
 
 

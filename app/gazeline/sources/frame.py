@@ -1,13 +1,14 @@
 """What a source gives."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import cv2
 import numpy as np
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.camera import Camera
+from gazeline.sources.pixels import Pixels
 
 # By the shape of a pixel: the conversion from blue first, and that from red first.
 _TO_BGR: dict[tuple[int, ...], tuple[int | None, int]] = {
@@ -18,18 +19,36 @@ _TO_BGR: dict[tuple[int, ...], tuple[int | None, int]] = {
 }
 
 
+class _WholePicture:
+    """A field that is given an array or Pixels, keeps Pixels, and reads as an array."""
+
+    def __get__(self, frame: Frame | None, _: object) -> np.ndarray:
+        if frame is None:
+            raise AttributeError  # This tells `dataclass` that there is no default.
+        return frame.pixels.whole
+
+    def __set__(self, frame: Frame, image: np.ndarray | Pixels) -> None:
+        vars(frame)["pixels"] = image if isinstance(image, Pixels) else Pixels(image)
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     index: int
     time_s: float | None
     """Capture time or the file's own. None marks a still, which has nothing to do with the frame before it."""
-    image: np.ndarray
-    """Height × width × 3, uint8, blue first as in OpenCV, upright and never mirrored."""
-    camera: Camera
+    image: _WholePicture = _WholePicture()
+    """Height × width × 3, uint8, blue first as in OpenCV, upright and never mirrored. A video's is made on demand."""
+    camera: Camera  # type: ignore[misc]
     depth_mm: np.ndarray | None = None
     """Height × width, uint16, aligned with the image, 0 where unknown."""
     file: str | None = None
     """The name of a still."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def pixels(self) -> Pixels:
+            """The image, for code that reads only a little of it in every frame."""
 
     @classmethod
     def from_image(
@@ -55,7 +74,12 @@ class Frame:
 
     def without_picture(self) -> Self:
         """Its image keeps its height and width, but has no colours and takes no memory."""
-        return replace(self, image=np.empty((*self.image.shape[:2], 0), np.uint8))
+        return replace(self, image=np.empty((*self.size_px[::-1], 0), np.uint8))
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.pixels.size_px
 
     @property
     def position_s(self) -> float:

@@ -69,7 +69,7 @@ class Stills(Source):
                     raise
                 self.notify(f"skipped {error}")
                 continue
-            yield Frame(index, None, image, self._lens.camera_for(image), file=path.name)
+            yield Frame(index, None, image, self._lens.camera_for(image.shape[1::-1]), file=path.name)
             index += 1
         if index == 0:
             raise GazelineError(f"{self._path}: none of its images can be read")

@@ -35,8 +35,7 @@ class Lens:
             self._given, self.size_px = read_camera_and_size(Path(path))
         self._cameras: dict[tuple[int, int], Camera] = {}
 
-    def camera_for(self, image: np.ndarray) -> Camera:
-        size_px = image.shape[1], image.shape[0]
+    def camera_for(self, size_px: tuple[int, int]) -> Camera:
         if size_px not in self._cameras:
             self._cameras[size_px] = self._fit(size_px)
         return self._cameras[size_px]

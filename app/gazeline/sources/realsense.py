@@ -28,5 +28,5 @@ def list_realsenses() -> list[CameraChoice]:
         from gazeline.sources.realsense_camera import connected, name_of
 
         return [CameraChoice(f"realsense:{serial}", name_of(device)) for serial, device in connected().items()]
-    except (ImportError, GazelineError):
+    except ImportError, GazelineError:
         return []

@@ -9,16 +9,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache
 from queue import SimpleQueue
-from typing import TypeVar
 
 import pyrealsense2 as rs
-
-Result = TypeVar("Result")
 
 _starting = threading.Lock()
 
 
-def with_context(job: Callable[[rs.context], Result]) -> Result:
+def with_context[Result](job: Callable[[rs.context], Result]) -> Result:
     """Run the job on the context's thread, and wait for it."""
     result: Future[Result] = Future()
     with _starting:

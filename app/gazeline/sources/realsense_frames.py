@@ -52,7 +52,9 @@ class FrameMaker:
         """The arrays are copies, since the SDK's frames go back to a small pool."""
         image = rotate(self._image(frames.get_color_frame()), self._rotation_deg)
         depth_mm = rotate(self._depth_mm(frames), self._rotation_deg) if frames.get_depth_frame() else None
-        return Frame(index, time_s, image, self._lens.camera_for(image) if self._lens else self._camera, depth_mm)
+        return Frame(
+            index, time_s, image, self._lens.camera_for(image.shape[1::-1]) if self._lens else self._camera, depth_mm
+        )
 
     def _image(self, colour: rs.video_frame) -> np.ndarray:
         pixels = np.asarray(colour.get_data()).view(np.uint8).reshape(colour.get_height(), colour.get_width(), -1)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from gazeline.errors import GazelineError
 from gazeline.sources.frame import Frame
 from gazeline.sources.lens import Lens
+from gazeline.sources.pixels import Pixels
 from gazeline.sources.source import DEFAULT_SETTINGS, Source, SourceSettings, check_file, check_size, rotate
+from gazeline.sources.video_pixels import VideoPixels, has_usual_planes, to_image
 
 _USUAL_RATE_HZ = 30
 _TIMELY_S = 1e-4
@@ -36,7 +37,6 @@ class Video(Source):
         self._path, self._rotation_deg, self._lens = path, settings.rotation_deg, Lens(settings.camera_file)
         self._threads = settings.decoding_threads
         self._container, self._stream = _open(path, self._threads)
-        self._converter = VideoReformatter()
         self._start_s = 0.0
         stream = self._stream
         self._rate_hz = float(stream.average_rate or stream.guessed_rate or _USUAL_RATE_HZ)
@@ -53,8 +53,8 @@ class Video(Source):
         index = None
         for time_s, picture in self._from_start():
             index = round(time_s * self._rate_hz) if index is None else index + 1
-            image = self._to_image(picture)
-            yield Frame(index, time_s, image, self._lens.camera_for(image))
+            pixels = self._pixels_of(picture)
+            yield Frame(index, time_s, pixels, self._lens.camera_for(pixels.size_px))
         if index is None and not self._start_s:
             raise GazelineError(f"{self._path}: no frame of it can be read")
 
@@ -109,7 +109,7 @@ class Video(Source):
                 if packet.size:
                     last, stamp = packet, packet.pts or packet.dts or 0
                     reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
-                if packet.size and packet.stream.index == self._stream.index:
+                if packet.size and packet.stream_index == self._stream.index:
                     pictures, whole = self._decode_packet(packet)
                     damaged |= packet.is_corrupt or not whole
                     decoded += len(pictures)
@@ -141,18 +141,20 @@ class Video(Source):
         left_over_bytes = self._path.stat().st_size - (last.pos or 0) - last.size
         return "webm" in self._container.format.name and left_over_bytes > 32
 
-    def _to_image(self, picture: av.VideoFrame) -> np.ndarray:
+    def _pixels_of(self, picture: av.VideoFrame) -> Pixels:
         check_size(self._path, picture.width, picture.height)
         width_px = round(picture.width * self._pixel_aspect)
-        image = self._converter.reformat(picture, width_px, format="bgr24", threads=1).to_ndarray()
-        return rotate(image, self._rotation_deg - round(picture.rotation / 90) * 90)
+        clockwise_deg = (self._rotation_deg - round(picture.rotation / 90) * 90) % 360
+        if width_px == picture.width and not clockwise_deg and has_usual_planes(picture):
+            return VideoPixels(picture)
+        return Pixels(rotate(to_image(picture, width_px), clockwise_deg))
 
 
 def _open(path: Path, threads: int | None) -> tuple[av.container.InputContainer, av.VideoStream]:
     check_file(path)
     try:
         # A playlist may name addresses, which FFmpeg would otherwise follow.
-        container = av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore")
+        container = av.open(str(path.absolute()), options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         cause = error.strerror if isinstance(error, OSError) else "not a video, or one that was cut off unfinished"
         raise GazelineError(f"{path}: {cause}") from error
@@ -160,13 +162,13 @@ def _open(path: Path, threads: int | None) -> tuple[av.container.InputContainer,
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or container.format.name in _TEXT_FORMATS:
             raise GazelineError(f"{path}: it holds no video")
-        if stream.codec_context is None:
+        if stream.cctx is None:
             raise GazelineError(f"{path}: its video is in a format that cannot be decoded")
-        check_size(path, stream.width, stream.height)
+        check_size(path, stream.cctx.width, stream.cctx.height)
     except GazelineError:
         container.close()
         raise
     # Threads decode large pictures beside the tracking, for a twelfth more work. Small ones are not worth it.
-    stream.thread_type = "FRAME"
-    stream.codec_context.thread_count = threads or min(max(stream.width * stream.height // _PIXELS_A_THREAD, 1), 4)
+    stream.cctx.thread_type = "FRAME"
+    stream.cctx.thread_count = threads or min(max(stream.cctx.width * stream.cctx.height // _PIXELS_A_THREAD, 1), 4)
     return container, stream

@@ -76,7 +76,9 @@ class Webcam(Source):
                 return
             captured, time_s, image = newest
             turned_image = rotate(image, self._settings.rotation_deg)
-            camera = self._measured_camera(image) if self._measured else self._lens.camera_for(turned_image)
+            camera = (
+                self._measured_camera(image) if self._measured else self._lens.camera_for(turned_image.shape[1::-1])
+            )
             while self._refused:
                 self.notify(f"{self.name} {self._refused.pop(0)}")
             frame = Frame(index, time_s, turned_image, camera)
@@ -98,7 +100,7 @@ class Webcam(Source):
         if not self._lens.has_shape(size_px):  # such a mode is cut from another part of the sensor
             self._refused.append("had its lens measured for another shape of picture, so a typical lens is assumed")
             self._lens = Lens()
-        return turned(self._lens.camera_for(image), size_px, self._settings.rotation_deg)
+        return turned(self._lens.camera_for(size_px), size_px, self._settings.rotation_deg)
 
     def _take(self, first: bool) -> tuple[int, float, np.ndarray] | None:
         with self._changed:
@@ -175,7 +177,7 @@ class Webcam(Source):
                 image, time_s = self._driver.read(capture)
                 # A single row is a buffer that was not decoded.
                 image = None if image is None or len(image) == 1 else Frame.from_image(image).image
-            except (cv2.error, GazelineError):
+            except cv2.error, GazelineError:
                 image = None
             if image is None:
                 self._stopping.wait(_RETRY_S)

@@ -31,7 +31,7 @@ def paint_frame(painter: QPainter, area: QRect, frame: Frame, mirrored: bool, de
 
 
 def frame_to_area(frame: Frame, area: QRect, mirrored: bool) -> QTransform:
-    height_px, width_px = frame.image.shape[:2]
+    width_px, height_px = frame.size_px
     transform = QTransform.fromTranslate(area.x() + (area.width() if mirrored else 0), area.y())
     transform.scale(area.width() / width_px * (-1 if mirrored else 1), area.height() / height_px)
     # OpenCV counts from the middle of the first pixel, Qt from its corner.

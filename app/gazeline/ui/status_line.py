@@ -43,7 +43,7 @@ class StatusLine(QStatusBar):
         else:
             self.rate.setText("– fps")
             self.latency.setText("– ms latency")
-        self.picture.setText("{1} × {0}".format(*tracked.frame.image.shape) if tracked else "")
+        self.picture.setText("{} × {}".format(*tracked.frame.size_px) if tracked else "")
         self.model.setText(f"{tracker.model.name} model on {tracker.model.device.upper()}")
         self.estimate.setText("Distances are estimates" if tracked and tracked.frame.camera.assumed else "")
         show_text(self.stream, "Streaming to LSL" if streaming else "")

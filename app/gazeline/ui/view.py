@@ -55,7 +55,7 @@ class View(QWidget):
         self._lay_out()
 
     def show_result(self, tracked: Tracked, captured_s: float) -> None:
-        reshaped = not self.tracked or self.tracked.frame.image.shape != tracked.frame.image.shape
+        reshaped = not self.tracked or self.tracked.frame.size_px != tracked.frame.size_px
         self.tracked, self._captured_s = tracked, captured_s
         self.depth_view.setEnabled(tracked.frame.depth_mm is not None)
         if tracked.faces:
@@ -119,7 +119,7 @@ class View(QWidget):
             paint_shapes(painter, shapes, frame_to_area(frame, area, mirrored))
 
     def _frame_size(self) -> QSize:
-        return QSize(*self.tracked.frame.image.shape[1::-1]) if self.tracked else QSize()
+        return QSize(*self.tracked.frame.size_px) if self.tracked else QSize()
 
     def _mirror_key(self) -> str:
         return "view/mirror_cameras" if self._host.has_camera else "view/mirror_files"

@@ -45,12 +45,11 @@ class OpenGazeServer(Server):
         """Whether a client takes data now, as an experiment does during its trials. `on_change` tells of it too."""
         return any(session.wants_data for session in tuple(self._sessions.values()))
 
-    def begin(self, source: "Source") -> None:
+    def begin(self, source: Source) -> None:
         self._from_camera = source.live
 
-    def _take(self, tracked: "Tracked") -> None:
-        sample, (height_px, width_px) = tracked.samples[0], tracked.frame.image.shape[:2]
-        self._shared.camera_size_px = width_px, height_px
+    def _take(self, tracked: Tracked) -> None:
+        sample, self._shared.camera_size_px = tracked.samples[0], tracked.frame.size_px
         if sample.screen_width_px and sample.screen_height_px:
             self._shared.screen_size_px = sample.screen_width_px, sample.screen_height_px
         elif sample.status == "ok" and self._ready.is_set() and not self._warned:

@@ -121,7 +121,7 @@ class _Picture(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.frame:
             return
-        area = fitted(QSize(*self.frame.image.shape[1::-1]), self.rect())
+        area = fitted(QSize(*self.frame.size_px), self.rect())
         width, height = area.width() / PARTS, area.height() / PARTS
         with QPainter(self) as painter:
             paint_frame(painter, area, self.frame, mirrored=True, depth=False)

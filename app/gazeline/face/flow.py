@@ -18,8 +18,8 @@ _RIGID = slice(2 * len(landmarks.STEADY))
 
 MOST_FRAMES = 15
 
-_BORDER_PX = 24
-"""Of the view. No watched point comes near it, so it need not be drawn."""
+_BORDER_PX = 34
+"""Of the view. No watched point's window reaches it, so it need not be drawn."""
 _WINDOW_PX = (16, 16)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
 _MOST_SHIFT_PX, _MOST_MISS_PX, _MOST_GREY_LEVELS = 8.0, 1.2, 12.0

@@ -50,7 +50,7 @@ class FaceSearch:
     ) -> list[MeshFit]:
         """The true faces among `fits`, and new ones that might be among the `wanted` nearest, `known` ones aside.
 
-        A frame after a `cut` is searched as a still is.
+        A frame after a `cut` is searched as a still is, short of the last resort.
         """
         still = frame.time_s is None or cut
         if cut:  # What was followed across it is framed for another face.
@@ -63,7 +63,7 @@ class FaceSearch:
                 break
         if len(fits) < wanted > 1:
             fits = self._in_profile(frame, fits, wanted, known)
-        if still and not any(fit.clear for fit in fits):
+        if frame.time_s is None and not any(fit.clear for fit in fits):
             return self._run(_LAST_RESORT, frame, fits, wanted, known)
         return fits
 

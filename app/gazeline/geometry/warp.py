@@ -1,16 +1,16 @@
 """The picture that a virtual camera, at the real one's place, takes of a frame."""
 
-import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from gazeline.geometry.camera import Camera
 
-_OUTLINE = np.array([[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2], [0, 1]]) / 2
-_SPARE_PX, _SPARE_SHARE = 2, 0.02
+type Span = tuple[int, int]
+
+_SPARE_PX, _SPARE_SHARE = 3, 0.02
 """For the blending of pixels, and for a lens that bends an edge out between the points of the outline."""
 
 
@@ -34,15 +34,10 @@ class Warp:
         rays = self.camera.rays(points_px) @ self.camera_to_view.T
         return rays[:, :2] / rays[:, 2:] * self.focal_px + self.centre_px
 
-    def spans_px(self, image_size_px: tuple[int, int]) -> list[tuple[int, int]]:
+    def spans_px(self, image_size_px: tuple[int, int]) -> tuple[Span, Span]:
         """The start and stop of the frame's columns, and of its rows, that hold what it shows. Neither is empty."""
-        spans_px = []
-        outline_px = np.nan_to_num(self.to_image_px(_OUTLINE * self.size_px - 0.5))
-        for places_px, side_px in zip(outline_px.T.tolist(), image_size_px, strict=True):
-            least_px, most_px = (min(max(each, 0), side_px - 1) for each in (min(places_px), max(places_px)))
-            spare_px = _SPARE_PX + math.ceil(_SPARE_SHARE * (most_px - least_px))
-            spans_px.append((max(int(least_px) - spare_px, 0), min(int(most_px) + spare_px, side_px)))
-        return spans_px
+        columns_px, rows_px = self.to_image_px(_outline_px(self.size_px)).T.tolist()
+        return _span_px(columns_px, image_size_px[0]), _span_px(rows_px, image_size_px[1])
 
     def picture(
         self, image: np.ndarray, corner_px: tuple[int, int] = (0, 0), shrink: int = 1, exact: bool = False
@@ -73,3 +68,15 @@ class Warp:
     def _to_rays(self) -> np.ndarray:
         (x_px, y_px), focal_px = self.centre_px, self.focal_px
         return self.camera_to_view.T @ np.array([[1.0, 0.0, -x_px], [0.0, 1.0, -y_px], [0.0, 0.0, focal_px]]) / focal_px
+
+
+@cache
+def _outline_px(size_px: tuple[int, int]) -> np.ndarray:
+    """A picture's corners, and the middles of its edges."""
+    return np.array([[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2], [0, 1]]) / 2 * size_px - 0.5
+
+
+def _span_px(places_px: list[float], side_px: int) -> Span:
+    least_px, most_px = (int(min(side_px - 1, max(0, each))) for each in (min(places_px), max(places_px)))
+    spare_px = _SPARE_PX + int(_SPARE_SHARE * (most_px - least_px))
+    return max(least_px - spare_px, 0), min(most_px + spare_px, side_px)

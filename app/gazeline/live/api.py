@@ -1,6 +1,7 @@
 """Tracking in the caller's own thread."""
 
 from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 from gazeline.live.reading import read_ahead
@@ -20,6 +21,10 @@ def track(source: SourceSpec = 0, settings: SourceSettings = DEFAULT_SETTINGS, *
     with open_source(source, settings) as opened:
         tracker = Tracker(**options)
         tracker.begin(opened)
-        seen = map(tracker.observe, opened) if opened.live else read_ahead(opened, tracker, aside=False, pictures=False)
-        for frame, faces in seen:
-            yield from tracker.from_observations(frame, faces).samples
+        if opened.live:
+            for frame in opened:
+                yield from tracker.track(frame).samples
+            return
+        with closing(read_ahead(opened, tracker, aside=settings.decoding_threads != 1, pictures=False)) as seen:
+            for frame, faces in seen:
+                yield from tracker.from_observations(frame, faces).samples

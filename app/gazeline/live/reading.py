@@ -18,6 +18,7 @@ Seen = tuple[Frame, Sequence[Observation] | None]
 Observed = tuple[Frame, list[Observation]]
 
 _BATCH_FRAMES, _BATCH_BYTES = 6, 6 * 2**20
+_AHEAD_FRAMES, _AHEAD_BYTES = 8, 48 * 2**20
 
 
 def open_aside(open_source: Callable[[], Source]) -> Future[Source]:
@@ -43,13 +44,13 @@ def read_ahead(source: Source, tracker: Tracker, aside: bool, pictures: bool) ->
     """A file's frames and their faces, ready for `Tracker.from_observations`. Close it before the source.
 
     The gaze of a few frames is estimated at once, which saves a seventh of the work. Without `pictures` more frames
-    fit in memory for that. With `aside`, the next faces are found on another core meanwhile.
+    fit in memory for that. With `aside`, the next frames are decoded on another core meanwhile.
     """
-    observed: Iterator[Observed] = map(tracker.observe, source)
-    if not (pictures or tracker.profile):  # With a profile, the background tells whether the camera has moved.
-        observed = ((frame.without_picture(), faces) for frame, faces in observed)
-    with closing(_made_aside(_batches(observed)) if aside else _batches(observed)) as batches:
-        for batch in batches:
+    with closing(_read_aside(source) if aside else (frame for frame in source)) as frames:
+        observed: Iterator[Observed] = map(tracker.observe, frames)
+        if not (pictures or tracker.profile):  # With a profile, the background tells whether the camera has moved.
+            observed = ((frame.without_picture(), faces) for frame, faces in observed)
+        for batch in _batches(observed):
             tracker.prepare([face for _, faces in batch for face in faces])
             while batch:
                 yield batch.popleft()
@@ -71,9 +72,13 @@ def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed]]:
     yield batch
 
 
-def _made_aside(batches: Iterator[deque[Observed]]) -> Generator[deque[Observed]]:
-    with ThreadPoolExecutor(1, "gazeline-reader") as reader:
-        due = reader.submit(next, batches, None)
-        while (batch := due.result()) is not None:
-            due = reader.submit(next, batches, None)
-            yield batch
+def _read_aside(source: Source) -> Generator[Frame]:
+    frames, reader = iter(source), ThreadPoolExecutor(1, "gazeline-reader")
+    try:
+        due = deque([reader.submit(next, frames, None)])
+        while frame := due.popleft().result():
+            while len(due) < min(max(_AHEAD_BYTES // frame.pixels.most_bytes, 1), _AHEAD_FRAMES):
+                due.append(reader.submit(next, frames, None))
+            yield frame
+    finally:
+        reader.shutdown(cancel_futures=True)

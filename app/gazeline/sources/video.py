@@ -1,6 +1,7 @@
 """A video file, with its own time stamps and rotation."""
 
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _TIMELY_S = 1e-4
 _KEY_FRAMES_APART_S = 5.0
 _MISSING_END_S = 0.25
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
-_PIXELS_A_THREAD = 640 * 720
+_PIXELS_A_THREAD, _FINE_PIXELS = 1280 * 720, 1600 * 900
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")
 """FFmpeg can show text files as videos."""
 
@@ -168,7 +169,11 @@ def _open(path: Path, threads: int | None) -> tuple[av.container.InputContainer,
     except GazelineError:
         container.close()
         raise
-    # Threads decode large pictures beside the tracking, for a twelfth more work. Small ones are not worth it.
-    stream.cctx.thread_type = "FRAME"
-    stream.cctx.thread_count = threads or min(max(stream.cctx.width * stream.cctx.height // _PIXELS_A_THREAD, 1), 4)
+    decoder, pixels = stream.cctx, stream.cctx.width * stream.cctx.height
+    # Threads add a twelfth to the work, so there are only enough to keep up with the tracking.
+    decoder.thread_type = "FRAME"
+    decoder.thread_count = threads or min(max(pixels // _PIXELS_A_THREAD, 1), os.process_cpu_count() or 1)
+    if pixels > _FINE_PIXELS and decoder.name == "h264":
+        # This saves an eighth, and moves the gaze by a tenth of its jitter. On all pictures, the error would build up.
+        decoder.options = {"skip_loop_filter": "bidir"}
     return container, stream

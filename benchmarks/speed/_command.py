@@ -23,10 +23,11 @@ def memory_mb(field: str = "VmHWM") -> float:
 
 def watch_window(figures: dict[str, Any], hidden: bool) -> None:
     from gazeline.live.live import Live
+    from gazeline.pointer.shared_mouse import SharedMouse
     from gazeline.ui.status_line import StatusLine
 
-    count_frame, take = StatusLine.count_frame, Live._take
-    figures |= {"paints": [], "captured_s": {}}
+    count_frame, take, move = StatusLine.count_frame, Live._take, SharedMouse.move
+    figures |= {"paints": [], "captured_s": {}, "pointer_delays_s": []}
 
     def painted(line: StatusLine, latency_s: float) -> None:
         figures["paints"].append((time.time(), time.process_time(), latency_s))
@@ -38,6 +39,12 @@ def watch_window(figures: dict[str, Any], hidden: bool) -> None:
         figures["captured_s"][frame.index] = captured_s
         take(live, frame, faces, captured_s)
 
+    def moved(mouse: SharedMouse, point_px: Any) -> None:
+        captured_s = next(reversed(figures["captured_s"].values()))
+        move(mouse, point_px)
+        figures["pointer_delays_s"].append(time.perf_counter() - captured_s)
+
+    SharedMouse.move = moved  # type: ignore[method-assign, assignment]
     StatusLine.count_frame, Live._take = painted, taken  # type: ignore[method-assign, assignment]
 
 

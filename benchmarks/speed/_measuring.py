@@ -61,6 +61,8 @@ def _run(python: str, frames: int, mode: str, arguments: list[str]) -> tuple[Fig
         figures["first_paint_s"] = told["paints"][0][0] - launched_s
         figures["painted_hz"] = (len(steady) - 1) / (steady[-1][0] - steady[0][0])
         figures["latency_ms"] = 1000 * median(latency_s for _, _, latency_s in steady)
+    if delays_s := told.get("pointer_delays_s"):
+        figures["pointer_ms"] = 1000 * median(delays_s)
     return figures, told.get("captured_s", {})
 
 

@@ -40,7 +40,7 @@ def measure_stages(video: Path, model: str, max_faces: int) -> dict[str, float]:
             patches.enter_context(patch.object(owner, name, _timed(getattr(owner, name), stage, spent_s)))
         for frame in source:
             if tracker.model.name == "dual":
-                frame = replace(frame, depth_mm=_flat_depth_mm(frame.image.shape[:2]))
+                frame = replace(frame, depth_mm=_flat_depth_mm(frame.size_px[::-1]))
             faces.append(len(tracker.track(frame).faces))
             if frame.index == WARM_UP_FRAMES:
                 spent_s.clear()

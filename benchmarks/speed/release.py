@@ -91,4 +91,5 @@ def main() -> None:
         f"{figure('window', 'latency_ms'):.1f} ms after capture, from {figure('window', 'first_paint_s'):.2f} s", end=""
     )
     print(f" after launch, in {figure('window', 'memory_mb'):.0f} MB.")
-    print(f"A WebSocket client has a row {figure('hidden', 'client_ms'):.1f} ms after capture.")
+    print(f"A WebSocket client has a row {figure('hidden', 'client_ms'):.1f} ms after capture,", end=" ")
+    print(f"and the pointer has moved after {figure('hidden', 'pointer_ms'):.1f} ms.")

@@ -4,10 +4,11 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gazeline.errors import GazelineError
 from gazeline.sources import SourceSettings, SourceSpec
@@ -15,6 +16,8 @@ from gazeline.tracker import Tracker
 from gazeline.ui.icons import application_icon
 from gazeline.ui.theme import apply_theme
 from gazeline.ui.window import MainWindow
+
+_PULSE_MS = 250
 
 _log = logging.getLogger("gazeline")
 
@@ -50,20 +53,30 @@ def run_window(
             refusals.append(error)
             app.exit()
 
-    # Ctrl-C closes the window as its button does, and so leaves a recording whole.
+    with shown_until_closed(window):
+        window.sources.open(spec, settings)
+        QTimer.singleShot(0, window, begin)
+    if refusals:
+        raise refusals[0]
+
+
+@contextmanager
+def shown_until_closed(window: QWidget) -> Iterator[None]:
+    """After the block, show the window and run. Ctrl-C closes it as its button does, leaving a recording whole."""
+    app = application()
+    # Python hears of a signal only while it runs, and a paused window may give it nothing to do.
+    (pulse := QTimer(window, interval=_PULSE_MS)).timeout.connect(lambda: None)
+    pulse.start()
     handlers = {number: signal.signal(number, lambda *_: app.exit()) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        window.sources.open(spec, settings)
+        yield
         window.show()
-        QTimer.singleShot(0, window, begin)
         app.exec()
     finally:
         window.close()
         app.removePostedEvents(app, QEvent.Type.Quit)  # It would end any later event loop of this process at once.
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    if refusals:
-        raise refusals[0]
 
 
 def _hear_qt(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:

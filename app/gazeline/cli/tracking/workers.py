@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Literal
@@ -103,6 +104,10 @@ def _serve(line: Connection, setup: Setup) -> None:
             line.send(_track(line.recv(), setup, line))
 
 
+_tracker = cache(options.Tracking.tracker)
+"""Opening the models takes as long as tracking a second of video."""
+
+
 def _track(task: Task, setup: Setup, line: Connection) -> News:
     from gazeline.cli.tracking.job import Job
     from gazeline.recording.gaze_csv import GazeCsv
@@ -112,7 +117,7 @@ def _track(task: Task, setup: Setup, line: Connection) -> News:
         settings = replace(setup.camera.settings(), decoding_threads=1 if setup.busy else None)
         if settings.camera_file:
             read_camera(settings.camera_file)
-        tracker = setup.tracking.tracker()
+        tracker = _tracker(setup.tracking)
     except (GazelineError, OSError) as error:
         return News("fatal", describe(error))
     warnings: list[str] = []

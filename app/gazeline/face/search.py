@@ -21,9 +21,10 @@ class _Pass(NamedTuple):
 
 
 _VIDEO_PASSES = (_Pass(1 / 11, (0,)), _Pass(1 / 5, (-40, 40)))
+_CUT_PASSES = (_Pass(1 / 5, (0, -40, 40)), _Pass(1 / 16, (0,)))
 _IN_PROFILE = _Pass(1 / 8, (0,), 0.2)
 # A still gets no second chance, so it ends with a pass that leaves the judging to the mesh.
-_STILL_PASSES = (_Pass(1 / 5, (0, -40, 40)), _Pass(1 / 16, (0,)), _Pass(1 / 11, (-40, 40)))
+_STILL_PASSES = (*_CUT_PASSES, _Pass(1 / 11, (-40, 40)))
 _LAST_RESORT = _Pass(1 / 5, (0, -20, 20, -60, 60), 0.2)
 
 _SMALLEST_PX = 20
@@ -50,20 +51,20 @@ class FaceSearch:
     ) -> list[MeshFit]:
         """The true faces among `fits`, and new ones that might be among the `wanted` nearest, `known` ones aside.
 
-        A frame after a `cut` is searched as a still is, short of the last resort.
+        A frame after a `cut` is searched more closely than other frames.
         """
-        still = frame.time_s is None or cut
+        still = frame.time_s is None
         if cut:  # What was followed across it is framed for another face.
             settled = self._mesh.settle(frame, [fit.next_view for fit in fits if not fit.side_on])
             fits = distinct([fit for fit in fits if fit.side_on] + settled)
         fits = [fit for fit in fits if self._is_face(fit)]
-        for search_pass in _STILL_PASSES if still else _VIDEO_PASSES:
+        for search_pass in _STILL_PASSES if still else _CUT_PASSES if cut else _VIDEO_PASSES:
             fits = self._run(search_pass, frame, fits, wanted, known)
             if sum(fit.clear for fit in fits) >= wanted:
                 break
         if len(fits) < wanted > 1:
             fits = self._in_profile(frame, fits, wanted, known)
-        if frame.time_s is None and not any(fit.clear for fit in fits):
+        if still and not any(fit.clear for fit in fits):
             return self._run(_LAST_RESORT, frame, fits, wanted, known)
         return fits
 

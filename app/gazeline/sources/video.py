@@ -174,6 +174,6 @@ def _open(path: Path, threads: int | None) -> tuple[av.container.InputContainer,
     decoder.thread_type = "FRAME"
     decoder.thread_count = threads or min(max(pixels // _PIXELS_A_THREAD, 1), os.process_cpu_count() or 1)
     if pixels > _FINE_PIXELS and decoder.name == "h264":
-        # This saves an eighth, and moves the gaze by a tenth of its jitter. On all pictures, the error would build up.
+        # This moves the gaze by far less than its jitter. Done to all pictures, the error would build up.
         decoder.options = {"skip_loop_filter": "bidir"}
     return container, stream

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import islice
 
 import pytest
@@ -50,3 +52,18 @@ def test_a_missing_camera_raises_at_once(monkeypatch):
     StandIn(monkeypatch)
     with pytest.raises(gazeline.GazelineError, match="no camera 3"):
         gazeline.Live(3)
+
+
+@pytest.mark.parametrize(
+    ("program", "printed"),
+    [
+        ("threading.Thread(target=lambda: (time.sleep(0.2), print(len(list(islice(rows, 30)))))).start()", "30"),
+        ("print(next(rows).frame)", "0"),
+    ],
+)
+def test_a_program_may_end_its_main_thread_at_any_time(demo_clip, program, printed):
+    opening = (
+        f"import threading, time, gazeline; from itertools import islice; rows = gazeline.track({str(demo_clip)!r})"
+    )
+    run = subprocess.run([sys.executable, "-c", f"{opening}\n{program}"], capture_output=True, text=True, timeout=60)
+    assert (run.returncode, run.stdout.strip(), run.stderr) == (0, printed, "")

@@ -75,7 +75,7 @@ def test_a_stream_drops_its_oldest_results_but_no_marker(with_a_face):
 
 
 def test_a_sink_that_is_far_behind_keeps_every_row_and_bounded_pixels(with_a_face, monkeypatch):
-    monkeypatch.setattr(sink_module, "MOST_PICTURE_BYTES", 5 * with_a_face.frame.image.nbytes)
+    monkeypatch.setattr(sink_module, "MOST_PICTURE_BYTES", 5 * with_a_face.frame.pixels.most_bytes)
     queue = SinkQueue(stuck := Stuck(), pytest.fail, drawn=False, holds_back=False)
     for _ in range(100):
         queue.write(with_a_face)

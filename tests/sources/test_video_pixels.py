@@ -1,4 +1,6 @@
+import pickle
 from dataclasses import replace
+from itertools import islice
 
 import av
 import cv2
@@ -7,6 +9,7 @@ import pytest
 from av.video.reformatter import ColorRange
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.sources.clips import write_clip
 
 from gazeline.geometry.angles import head_rotation
 from gazeline.geometry.camera import Camera
@@ -66,3 +69,26 @@ def test_a_face_is_followed_without_the_colours_of_most_frames(demo_clip, monkey
     with open_source(demo_clip) as source:
         found = [bool(tracker.track(frame).faces) for frame in source]
     assert all(found) and len(made) < len(found) / 10
+
+
+def test_a_videos_frame_can_be_sent_to_another_process():
+    frame = Frame(0, 0.0, decoded(), LENSES[0])
+    assert np.array_equal(pickle.loads(pickle.dumps(frame)).image, frame.image)
+
+
+def test_a_face_that_is_painted_out_is_not_tracked(demo_clip):
+    tracker, found = Tracker(), []
+    with open_source(demo_clip) as source:
+        for frame in islice(source, 4):
+            if frame.index >= 2:
+                frame.image[:] = 0
+            found.append(len(tracker.track(frame).faces))
+    assert found == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize("matrix", [3, 8])
+def test_a_video_with_a_strange_colour_matrix_is_read(tmp_path, matrix):
+    grey = [np.full((48, 64, 3), 100, np.uint8)] * 2
+    odd = write_clip(tmp_path / "odd.mkv", grey, prepare=lambda stream: setattr(stream.cctx, "colorspace", matrix))
+    with open_source(odd) as source, open_source(write_clip(tmp_path / "plain.mkv", grey)) as plain:
+        assert np.array_equal([frame.image for frame in source], [frame.image for frame in plain])

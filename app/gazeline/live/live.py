@@ -1,5 +1,7 @@
 """The one owner of the source, the tracker, the profile in use, the gaze that is drawn, and the sinks."""
 
+from __future__ import annotations  # So that a signature can be inspected before its types are imported.
+
 import atexit
 import logging
 import math

@@ -1,10 +1,12 @@
 """Opening and reading a source without holding up the thread that tracks."""
 
+import atexit
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from queue import Queue, ShutDown
 
 from gazeline.errors import GazelineError
 from gazeline.face.observation import Observation
@@ -18,7 +20,7 @@ Seen = tuple[Frame, Sequence[Observation] | None]
 Observed = tuple[Frame, list[Observation]]
 
 _BATCH_FRAMES, _BATCH_BYTES = 6, 6 * 2**20
-_AHEAD_FRAMES, _AHEAD_BYTES = 8, 48 * 2**20
+_AHEAD_FRAMES, _AHEAD_BYTES = 8, 72 * 2**20
 
 
 def open_aside(open_source: Callable[[], Source]) -> Future[Source]:
@@ -73,12 +75,31 @@ def _batches(observed: Iterable[Observed]) -> Generator[deque[Observed]]:
 
 
 def _read_aside(source: Source) -> Generator[Frame]:
-    frames, reader = iter(source), ThreadPoolExecutor(1, "gazeline-reader")
+    ready: Queue[Frame | Exception | None] = Queue()
+
+    def read() -> None:
+        with suppress(ShutDown):
+            try:
+                for frame in source:
+                    ready.maxsize = min(max(_AHEAD_BYTES // frame.pixels.most_bytes, 1), _AHEAD_FRAMES)
+                    ready.put(frame)
+                ready.put(None)
+            except Exception as error:
+                ready.put(error)
+
+    def stop() -> None:
+        ready.shutdown(immediate=True)
+        if reader.is_alive() and reader is not threading.current_thread():  # The garbage collector runs on any thread.
+            reader.join()
+
+    reader = threading.Thread(target=read, name="gazeline-reader", daemon=True)
+    reader.start()
+    atexit.register(stop)  # Else a loop that was never finished would have its file closed under the decoder.
     try:
-        due = deque([reader.submit(next, frames, None)])
-        while frame := due.popleft().result():
-            while len(due) < min(max(_AHEAD_BYTES // frame.pixels.most_bytes, 1), _AHEAD_FRAMES):
-                due.append(reader.submit(next, frames, None))
-            yield frame
+        while item := ready.get():
+            if isinstance(item, Exception):
+                raise item
+            yield item
     finally:
-        reader.shutdown(cancel_futures=True)
+        atexit.unregister(stop)
+        stop()

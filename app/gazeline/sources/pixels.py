@@ -13,7 +13,7 @@ class Pixels:
         self._image = image
         self.size_px = image.shape[1], image.shape[0]
         self.most_bytes = image.nbytes
-        """The memory that the whole picture takes."""
+        """The memory that it takes once the whole picture has been read."""
 
     @property
     def whole(self) -> np.ndarray:

@@ -21,6 +21,8 @@ _KEY_FRAMES_APART_S = 5.0
 _MISSING_END_S = 0.25
 _TRANSPORT_PACKET_BYTES = (188, 192, 204)
 _PIXELS_A_THREAD, _FINE_PIXELS = 1280 * 720, 1600 * 900
+_NO_MATRIX, _KNOWN_MATRICES = 2, (0, 1, 2, 4, 5, 6, 7, 9)
+"""By their numbers in H.273. FFmpeg refuses the others, though any matrix gives a picture that can be tracked."""
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")
 """FFmpeg can show text files as videos."""
 
@@ -144,6 +146,8 @@ class Video(Source):
 
     def _pixels_of(self, picture: av.VideoFrame) -> Pixels:
         check_size(self._path, picture.width, picture.height)
+        if picture.colorspace not in _KNOWN_MATRICES:
+            picture.colorspace = _NO_MATRIX
         width_px = round(picture.width * self._pixel_aspect)
         clockwise_deg = (self._rotation_deg - round(picture.rotation / 90) * 90) % 360
         if width_px == picture.width and not clockwise_deg and has_usual_planes(picture):

@@ -41,8 +41,11 @@ class VideoPixels(Pixels):
     def __init__(self, picture: av.VideoFrame) -> None:
         self._picture, self._planes = picture, _planes_of(picture)
         self.size_px = picture.width, picture.height
-        self.most_bytes = 3 * picture.width * picture.height
+        self.most_bytes = 3 * picture.width * picture.height + sum(plane.nbytes for plane in self._planes)
         self._last: tuple[int, int, np.ndarray] = 0, 0, np.empty((0, 0, 3), np.uint8)
+
+    def __reduce__(self) -> tuple[type[Pixels], tuple[np.ndarray]]:
+        return Pixels, (self.whole,)
 
     @cached_property
     def whole(self) -> np.ndarray:
@@ -50,6 +53,8 @@ class VideoPixels(Pixels):
 
     def part(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
         """The face stage asks for the face and then for its eyes, so the last part is kept."""
+        if "whole" in vars(self):  # Whoever asked for it may have drawn on it.
+            return self.whole[top:bottom, left:right]
         x, y, image = self._last
         if not (x <= left and y <= top and right <= x + image.shape[1] and bottom <= y + image.shape[0]):
             (x, x_end), (y, y_end) = _on_grid(left, right, self.size_px[0]), _on_grid(top, bottom, self.size_px[1])

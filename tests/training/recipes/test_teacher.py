@@ -121,3 +121,16 @@ def test_screen_targets_are_not_passed_over_in_silence(tmp_path, cli):
     assert (
         "screen targets are not enough" in cli("train", "eye", "--data", labels.parent, "--out", tmp_path / "run").err
     )
+
+
+def test_the_mean_of_shifted_views_changes_less_with_the_crop(faces, shipped):
+    Teacher(shipped, TeacherSettings()).label_dataset(faces, np.arange(len(faces)))
+    batch = Loader(faces, CPU).load(np.arange(len(faces)).repeat(8))
+    torch.manual_seed(0)
+    batch["corners_px"] += torch.randn(len(batch["row"]), 1, 2)
+    plain, steady = (
+        Teacher(shipped, TeacherSettings(turned=0, shift_px=shift_px)).relabelled(batch)["gaze"].unflatten(0, (-1, 8))
+        for shift_px in (0, 1.5)
+    )
+    assert steady.var(1).sum() < 0.9 * plain.var(1).sum()
+    assert (steady - plain).mean((0, 1)).norm() < math.radians(0.5)

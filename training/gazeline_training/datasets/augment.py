@@ -20,6 +20,8 @@ class AugmentSettings(Settings):
     """Scales every share and the jitter. Zero turns augmentation off."""
     untouched: float = 0.0
     """Left as they are. A student that sees only spoiled pictures hedges on good ones too, and shrinks their angles."""
+    untouched_slip: float = 0.0
+    """The share of the jitter that even those get, so that the gaze does not change with every shift of the crop."""
     jitter_px: float = 1.2
     vertical_jitter_px: float = 1.8
     """Large, so that pitch is read from the eye and not from where some face mesh puts its corners."""
@@ -58,14 +60,15 @@ def augmented_strips(batch: dict[str, Tensor], settings: AugmentSettings) -> Str
         degrade(strips.pictures, settings)
         return strips
     spoiled = torch.rand(len(batch["row"]), device=batch["row"].device) >= settings.untouched
-    strips = cut_strips(batch, tracked_eyes_px(batch, settings, spoiled[:, None, None]))
+    slips = torch.where(spoiled, 1, settings.untouched_slip)
+    strips = cut_strips(batch, tracked_eyes_px(batch, settings, slips[:, None, None]))
     degrade(pictures := strips.pictures[spoiled], settings)
     strips.pictures[spoiled] = pictures
     return strips
 
 
-def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings, slips: Tensor | bool = True) -> Tensor:
-    """(B, 2, 2): the eyes' middles as a face mesh might have placed them. Without `slips`, at its best."""
+def tracked_eyes_px(batch: dict[str, Tensor], settings: AugmentSettings, slips: Tensor | float = 1) -> Tensor:
+    """(B, 2, 2): the eyes' middles as a face mesh might have placed them. With `slips` at zero, at its best."""
     eyes_px = eye_middles_px(batch)
     count = len(eyes_px)
     slip = torch.randn_like(eyes_px) + eyes_px.new_empty(count, 1, 2).normal_()

@@ -16,11 +16,15 @@ class EncoderSettings(Settings):
     """Channels in each stage of the compact encoder. Every stage halves the picture."""
     depths: tuple[int, ...] = (0, 1, 1, 0)
     """Residual blocks in each stage."""
+    branches: tuple[int, ...] = ()
+    """Channels inside each stage's residual blocks. Empty for the stages' own."""
     outputs: int = 192
 
     def model_post_init(self, context: object) -> None:
         if len(self.widths) != len(self.depths) or len(self.widths) < 3 or min(self.widths) < 1:
             raise GazelineError("an encoder needs at least three stages, and one positive width for each of its depths")
+        if self.branches and (len(self.branches) != len(self.widths) or min(self.branches) < 1):
+            raise GazelineError("an encoder's branches need one positive number for each of its stages")
 
 
 def standardise(pictures: Tensor) -> Tensor:
@@ -33,10 +37,10 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> 
     return [nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False), nn.BatchNorm2d(outputs)]
 
 
-class _Residual(nn.Module):
-    def __init__(self, width: int) -> None:
+class Residual(nn.Module):
+    def __init__(self, width: int, inner: int) -> None:
         super().__init__()
-        self.branch = nn.Sequential(*convolution(width, width), nn.ReLU(inplace=True), *convolution(width, width))
+        self.branch = nn.Sequential(*convolution(width, inner), nn.ReLU(inplace=True), *convolution(inner, width))
         nn.init.constant_(self.branch.get_parameter("4.weight"), 0.3)
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -64,9 +68,9 @@ class Encoder(nn.Module):
 def _compact(settings: EncoderSettings, size_px: tuple[int, int]) -> Encoder:
     stages: list[nn.Module] = []
     channels, (columns, rows) = 1, size_px
-    for width, depth in zip(settings.widths, settings.depths, strict=True):
+    for width, depth, inner in zip(settings.widths, settings.depths, settings.branches or settings.widths, strict=True):
         halve = convolution(channels, width, kernel=3 if stages else 5, stride=2)
-        stages.append(nn.Sequential(*halve, nn.ReLU(inplace=True), *(_Residual(width) for _ in range(depth))))
+        stages.append(nn.Sequential(*halve, nn.ReLU(inplace=True), *(Residual(width, inner) for _ in range(depth))))
         channels, columns, rows = width, (columns + 1) // 2, (rows + 1) // 2
     # Flattened, not pooled: where the iris lies is the very thing to be read.
     top = nn.Sequential(nn.Flatten(), nn.Linear(channels * columns * rows, settings.outputs), nn.ReLU())

@@ -37,7 +37,7 @@ class Recipe(lightning.LightningModule):
         self.network, self.settings, self.dataset, self.rows, self.held_out = network, settings, dataset, rows, held_out
         self.latest: dict[str, Tensor] = {}
         """The last step's losses, still on the device."""
-        self._batches: Generator[Batch, None, None] | None = None
+        self._batches: Generator[Batch] | None = None
 
     @staticmethod
     def start(settings: Any, dataset: Dataset, earlier: Pretrained | None) -> tuple[Any, str]:
@@ -104,7 +104,7 @@ class Recipe(lightning.LightningModule):
         if self._batches:
             self._batches.close()
 
-    def _endless_batches(self) -> Generator[Batch, None, None]:
+    def _endless_batches(self) -> Generator[Batch]:
         settings, processes = self.settings, self.trainer.world_size
         first = self.global_step * processes + self.global_rank
         drawn = enumerate(shuffled(self.rows, settings.batch, settings.seed, first, processes))

@@ -31,8 +31,6 @@ class RunSettings(Settings):
     """Samples in a step of each process."""
     optimiser: Literal["muon", "adam"] = "muon"
     learning_rate: float = 2e-3
-    transformer_rate_share: float = 0.1
-    """With `adam`, a `dinov2` encoder learns at this share of the rate, to keep what it knows of real pictures."""
     weight_decay: float = 0.1
     warm_up_share: float = 0.02
     decay_share: float = 0.7

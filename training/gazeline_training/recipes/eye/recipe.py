@@ -21,6 +21,7 @@ from gazeline_training.datasets.strips import Strips, cut_strips
 from gazeline_training.export.eye import EYE_FILE, export_eye
 from gazeline_training.networks.eye import EyeNetwork, EyeNetworkSettings
 from gazeline_training.networks.pooled import RETIRED
+from gazeline_training.networks.pruning import pruned
 from gazeline_training.recipes.eye.losses import LossWeights, eye_losses
 from gazeline_training.recipes.eye.teacher import Teacher, TeacherSettings
 from gazeline_training.recipes.pretrained import Pretrained, load_pretrained, with_pretrained_encoder
@@ -37,6 +38,8 @@ class EyeSettings(RunSettings):
     augment: AugmentSettings = AugmentSettings()
     loss: LossWeights = LossWeights()
     teacher: TeacherSettings = TeacherSettings()
+    prune_to: tuple[int, ...] = ()
+    """The channels to keep in each stage's residual blocks, for a quicker network than the pretrained one."""
     true_on_renders: bool = False
     """Whether the stated error must also cover the error on held-out renders, and not only that on real people."""
 
@@ -53,7 +56,8 @@ class EyeRecipe(Recipe):
     @staticmethod
     def start(settings: EyeSettings, dataset: Dataset, earlier: Pretrained | None) -> tuple[EyeNetwork, str]:
         pooled = settings.network.opinions and bool(np.isfinite(dataset.labels["marks_px"]).any())
-        return with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": pooled}), earlier)
+        network, history = with_pretrained_encoder(EyeNetwork, settings.network.updated({"opinions": pooled}), earlier)
+        return pruned(network, settings.prune_to) if settings.prune_to else network, history
 
     @staticmethod
     def prepare(

@@ -14,7 +14,7 @@ from gazeline_training.angles import to_angles_rad
 from gazeline_training.datasets.batches import Batch, Loader
 from gazeline_training.datasets.dataset import Dataset
 from gazeline_training.datasets.eye_warps import turned_eyes
-from gazeline_training.datasets.strips import crop_labels, cut_strips
+from gazeline_training.datasets.strips import crop_labels, cut_strips, eye_middles_px
 from gazeline_training.networks.eye import EyeNetwork
 from gazeline_training.settings import Settings
 from gazeline_training.work import progress
@@ -31,6 +31,8 @@ _BATCH = 64
 class TeacherSettings(Settings):
     model: str = ""
     """A run's folder. Empty for the eye model that training starts from, or else the shipped one."""
+    shift_px: float = 0.0
+    """Each label is then the mean of three views, about this far apart. One view's gaze has noise of its own."""
     portraits: bool = False
     """Whether many of the people look into the lens. The teacher's median pitch for those is then its bias."""
     error_share: float = 0.7
@@ -88,7 +90,7 @@ class Teacher:
         if len(turned := (torch.rand(len(crops), device=crops.device) < self.settings.turned).nonzero()[:, 0]):
             crops[turned] = turned_eyes(crops[turned], own["marks_px"][turned].float(), self.settings.turn_deg)
         # The teacher doubts all narrow eyes. Those that a turn has narrowed keep the trust that their picture had.
-        own = {"grey": crops, **self._label(own), "label_error_rad": own["label_error_rad"]}
+        own = {"grey": crops, **self._label(own, self.settings.shift_px), "label_error_rad": own["label_error_rad"]}
         places = torch.stack([firsts, firsts + 1], 1).flatten()
         return batch | {
             name: batch[name].float().index_copy(0, places, values.repeat_interleave(2, 0))
@@ -99,9 +101,15 @@ class Teacher:
         return math.radians(expected_deg) * self.settings.error_share
 
     @torch.no_grad()
-    def _label(self, batch: Batch) -> Batch:
+    def _label(self, batch: Batch, shift_px: float = 0.0) -> Batch:
         outputs = self.network(cut_strips(batch).pictures)
-        angles_rad = outputs.angles_rad / outputs.angles_rad.new_tensor(self.gain)
+        views_rad = [outputs.angles_rad]
+        if shift_px:
+            eyes_px = eye_middles_px(batch)
+            step_px = shift_px * torch.randn_like(eyes_px[:, :1])
+            for each_px in step_px, -step_px:
+                views_rad.append(self.network(cut_strips(batch, eyes_px + each_px).pictures).angles_rad)
+        angles_rad = torch.stack(views_rad).mean(0) / outputs.angles_rad.new_tensor(self.gain)
         angles_rad[:, 1] -= self.pitch_bias_rad
         error_rad = outputs.error_rad * self.settings.error_share
         # A network that knows only renders calls most shut eyes open, but it does find their lids.

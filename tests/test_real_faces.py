@@ -14,5 +14,5 @@ def test_columbia_without_calibration(cli, data):
 
 def test_columbia_after_nine_shots(cli, data):
     figures = json.loads(cli("evaluate", data / "columbia", "--calibrate", "--json").out)
-    assert figures["mean_error_deg"] < 2.55
+    assert figures["mean_error_deg"] < 2.47
     assert 0.75 < figures["mean_uncertainty_deg"] / figures["mean_error_deg"] < 1.3

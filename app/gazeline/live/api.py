@@ -22,9 +22,9 @@ def track(source: SourceSpec = 0, settings: SourceSettings = DEFAULT_SETTINGS, *
         tracker = Tracker(**options)
         tracker.begin(opened)
         if opened.live:
-            for frame in opened:
-                yield from tracker.track(frame).samples
-            return
-        with closing(read_ahead(opened, tracker, aside=settings.decoding_threads != 1, pictures=False)) as seen:
+            seen = (tracker.observe(frame) for frame in opened)
+        else:
+            seen = read_ahead(opened, tracker, aside=settings.decoding_threads != 1, pictures=False)
+        with closing(seen):
             for frame, faces in seen:
                 yield from tracker.from_observations(frame, faces).samples

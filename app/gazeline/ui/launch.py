@@ -4,8 +4,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QWidget
@@ -53,23 +52,24 @@ def run_window(
             refusals.append(error)
             app.exit()
 
-    with shown_until_closed(window):
+    def prepare() -> None:
         window.sources.open(spec, settings)
         QTimer.singleShot(0, window, begin)
+
+    show_until_closed(window, prepare)
     if refusals:
         raise refusals[0]
 
 
-@contextmanager
-def shown_until_closed(window: QWidget) -> Iterator[None]:
-    """After the block, show the window and run. Ctrl-C closes it as its button does, leaving a recording whole."""
+def show_until_closed(window: QWidget, prepare: Callable[[], None] = lambda: None) -> None:
+    """Ctrl-C closes it as its button does, and so leaves a recording whole. It is also closed if `prepare` fails."""
     app = application()
     # Python hears of a signal only while it runs, and a paused window may give it nothing to do.
     (pulse := QTimer(window, interval=_PULSE_MS)).timeout.connect(lambda: None)
     pulse.start()
     handlers = {number: signal.signal(number, lambda *_: app.exit()) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield
+        prepare()
         window.show()
         app.exec()
     finally:

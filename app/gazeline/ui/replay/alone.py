@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from gazeline.ui.launch import application, shown_until_closed
+from gazeline.ui.launch import application, show_until_closed
 from gazeline.ui.replay.window import ReplayWindow
 
 
 def replay_alone(csv: Path) -> None:
     application()
-    with shown_until_closed(ReplayWindow(csv)):
-        pass
+    show_until_closed(ReplayWindow(csv))
